@@ -1,0 +1,1 @@
+"""Files and data frames in, files out. Nothing here knows about clusters."""

@@ -1,0 +1,128 @@
+"""CSV and its relatives, as people and spreadsheets save them."""
+
+import codecs
+from pathlib import Path
+
+import charset_normalizer
+import polars as pl
+
+from cardume.io.layout import SAMPLE_ROWS, Layout, find_layout, split_rows
+from cardume.io.margins import trim_margins
+from cardume.io.numbers import Mark, read_numbers
+from cardume.io.table import Table, unique_names
+
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+def read_delimited(
+    data: bytes,
+    path: Path | None = None,
+    *,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: Mark | None = None,
+    header: bool | None = None,
+) -> Table:
+    """Read the bytes of a text file, working out whatever is left as None."""
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"--decimal is {decimal!r}; give '.' or ','.")
+    if separator is not None:
+        separator = SEPARATOR_NAMES.get(separator.lower(), separator)
+        if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
+            raise ValueError(f"--separator is {separator!r}; give one character, 'tab' or 'space'.")
+
+    data = _with_plain_newlines(_as_utf8(data, encoding).removeprefix(codecs.BOM_UTF8))
+    layout = find_layout(data[: _after_lines(data, SAMPLE_ROWS)].decode(), separator, header)
+    cells, records, notes = trim_margins(_split(data, layout), layout.skip_lines + 1, decimal)
+
+    names = layout.header or [""] * layout.width
+    # Spreadsheets save stray separators for cells that were once in use.
+    kept = [c for c, name in enumerate(names) if name.strip() or _holds_text(cells.to_series(c))]
+    cells, names = cells[:, kept], [names[c] for c in kept]
+    cells.columns = unique_names(names)
+    numbers = read_numbers(cells, decimal=decimal, points_are_usual=layout.separator in ", ")
+    notes = _describe(layout) + notes
+    return Table(cells, names if layout.header else cells.columns, numbers, path, records, notes)
+
+
+def _as_utf8(data: bytes, encoding: str | None) -> bytes:
+    if encoding:
+        try:
+            return data.decode(encoding).encode()
+        except LookupError:
+            raise ValueError(f"--encoding {encoding!r} is unknown; try one like cp1250.") from None
+        except UnicodeError as error:
+            raise ValueError(f"The file is not {encoding}: {error}. Change --encoding.") from None
+    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise ValueError(
+            "The file does not look like text in UTF-8, UTF-16 or Windows-1252. "
+            "Name its encoding with --encoding, or save it as CSV in UTF-8."
+        )
+    return data if text.encoding == "utf_8" else str(text).encode()
+
+
+def _with_plain_newlines(data: bytes) -> bytes:
+    """Mend the line endings that Polars does not know: old Macs', and doubled returns."""
+    end = data.find(b"\n")
+    if end == -1 or end == len(data) - 1:
+        return data.replace(b"\r", b"\n")
+    return data.replace(b"\r\r\n", b"\n") if data.endswith(b"\r\r", 0, end) else data
+
+
+def _after_lines(data: bytes, count: int) -> int:
+    """The offset at which that many lines end."""
+    offset = 0
+    for _ in range(count):
+        offset = data.find(b"\n", offset) + 1 or len(data)
+    return offset
+
+
+def _split(data: bytes, layout: Layout) -> pl.DataFrame:
+    """Every row below the header, as text."""
+    schema = {str(column): pl.String for column in range(layout.width)}
+    if layout.separator != " ":
+        try:
+            return pl.read_csv(
+                data,
+                has_header=False,
+                separator=layout.separator,
+                skip_lines=layout.skip_lines,
+                schema=schema,
+            )
+        except pl.exceptions.PolarsError:
+            pass  # Polars cannot say which line is irregular, nor whether that matters.
+    return pl.DataFrame(_split_irregular(data, layout), schema, orient="row")
+
+
+def _split_irregular(data: bytes, layout: Layout) -> list[list[str | None]]:
+    # Blanking the lines above the data keeps the line numbers true.
+    text = "\n" * layout.skip_lines + data[_after_lines(data, layout.skip_lines) :].decode()
+    rows = []
+    for cells, start, _ in split_rows(text, layout.separator, strict=True):
+        if any(cell.strip() for cell in cells[layout.width :]):
+            raise ValueError(
+                f"Line {start + 1} has {len(cells)} cells, but the table has {layout.width} "
+                f"columns. Put quotes around any cell that holds {layout.separator!r}, give "
+                "every column a name, or name the right separator with --separator."
+            )
+        cells += [""] * (layout.width - len(cells))
+        rows.append([cell or None for cell in cells[: layout.width]])
+    return rows[layout.skip_lines :]
+
+
+def _holds_text(column: pl.Series) -> bool:
+    return (column.str.strip_chars() != "").any()
+
+
+def _describe(layout: Layout) -> list[str]:
+    notes = []
+    if layout.titles:
+        title = layout.separator.join(filter(None, layout.titles[0].cells))
+        notes.append(f"Left out the text above the table, from {title[:60]!r} on.")
+    if layout.header is None:
+        notes.append(
+            f"Line {layout.skip_lines + 1} was read as data, so the columns are named column_1, "
+            "column_2 and so on. If it holds their names, pass --header."
+        )
+    return notes

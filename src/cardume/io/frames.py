@@ -1,0 +1,64 @@
+"""Data frames of any library that Narwhals knows, without the need for PyArrow."""
+
+from typing import Any
+
+import narwhals as nw
+import polars as pl
+
+from cardume.io.numbers import Mark, read_numbers
+from cardume.io.table import Table, unique_names
+
+
+def as_frame(source: Any) -> nw.DataFrame[Any]:
+    """Wrap a data frame, collecting it if it is lazy."""
+    try:
+        frame = nw.from_native(source, pass_through=True)
+    except nw.exceptions.DuplicateError as error:
+        raise ValueError(f"Give each column of the data frame its own name. {error}") from None
+    if isinstance(frame, nw.LazyFrame):
+        return frame.collect()
+    if not isinstance(frame, nw.DataFrame):
+        raise TypeError(
+            f"Expected a path or a data frame, not {type(source).__name__}. "
+            "For an array, use cardume.GeneticKMeans."
+        )
+    return frame
+
+
+def index_names(frame: nw.DataFrame[Any]) -> list[str]:
+    """The named levels of a pandas index, which say which row is which."""
+    index = nw.maybe_get_index(frame)
+    names = [] if index is None else index.names
+    return [name for name in names if isinstance(name, str) and name not in frame.columns]
+
+
+def read_frame(frame: nw.DataFrame[Any], decimal: Mark | None = None) -> Table:
+    """Copy a data frame's columns, after those of any named index, into a table."""
+    if levels := index_names(frame):
+        frame = nw.from_native(frame.to_native().reset_index(levels), eager_only=True)
+    header = [str(name) for name in frame.columns]
+    columns = map(_to_polars, frame.iter_columns())
+    cells = pl.DataFrame(dict(zip(unique_names(header), columns, strict=True)))
+    return Table(cells, header, read_numbers(cells, decimal=decimal))
+
+
+def _to_polars(column: nw.Series[Any]) -> pl.Series:
+    if column.implementation.is_polars():
+        return column.to_native()
+    if column.dtype.is_numeric() and not column.dtype.is_decimal() and not column.null_count():
+        return pl.Series(column.to_numpy())
+    missing = column.is_null().to_list()
+    values = [None if gone else cell for cell, gone in zip(column.to_list(), missing, strict=True)]
+    if column.dtype == nw.Categorical or column.dtype == nw.Enum:
+        return _spelled(values).cast(pl.Categorical)
+    if column.dtype == nw.Unknown or len(set(map(type, values)) - {type(None)}) > 1:
+        return _spelled(values)
+    try:
+        series = pl.Series(values)
+    except (TypeError, OverflowError, pl.exceptions.PolarsError):
+        return _spelled(values)
+    return _spelled(values) if series.dtype == pl.Object else series
+
+
+def _spelled(values: list[Any]) -> pl.Series:
+    return pl.Series([None if cell is None else str(cell) for cell in values], dtype=pl.String)

@@ -1,0 +1,100 @@
+"""Write tables whole or not at all, and never over something that should be kept."""
+
+import json
+import os
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import polars as pl
+
+from cardume.io.numbers import NUMBER
+
+# A sign alone, or a run of dashes, is no formula.
+FORMULA = r"^\s*[=+@-]+\s*[^=+@\s-]"
+
+
+def check_target(target: Path, *, source: Path | None, force: bool) -> None:
+    """Refuse a file that may not or cannot be written."""
+    if target.exists():
+        if source is not None and source.exists() and target.samefile(source):
+            raise FileExistsError(
+                f"{target} is the input, which is never overwritten. Choose another folder."
+            )
+        if target.is_dir():
+            raise IsADirectoryError(f"{target} is a folder. Move it, or choose another folder.")
+        if not force:
+            raise FileExistsError(
+                f"{target} already exists. Pass --force to replace it, or choose another folder."
+            )
+    folder = next(parent for parent in target.absolute().parents if parent.exists())
+    if not folder.is_dir():
+        raise NotADirectoryError(f"{folder} is a file, not a folder. Choose another folder.")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise PermissionError(f"You may not write in {folder}. Choose another folder.")
+
+
+def write_csv(
+    cells: pl.DataFrame, header: list[str], target: Path, *, numeric: Collection[str] = ()
+) -> None:
+    """Write UTF-8 with commas. Columns named in `numeric` are known to hold no formulas."""
+    names = _defused(pl.Series([name or None for name in header], dtype=pl.String))
+    cells = cells.with_columns(
+        _writable(column) for column in cells.iter_columns() if column.name not in numeric
+    )
+    with _replacing(target) as file:
+        # The header goes as a row of its own, since its names may be blank or repeat.
+        file.write(names.to_frame().transpose().write_csv(include_header=False).encode())
+        file.flush()
+        cells.write_csv(file, include_header=False)
+
+
+def write_parquet(cells: pl.DataFrame, target: Path) -> None:
+    with _replacing(target) as file:
+        cells.write_parquet(file)
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    """A file that takes the target's place only once it is complete."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        with partial.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(target)
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise OSError(f"Could not write {target}: {error}. Nothing was changed.") from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _writable(column: pl.Series) -> pl.Series:
+    """The column in a form that CSV can hold."""
+    kind = column.dtype
+    if kind.is_numeric() or kind in (pl.Boolean, pl.Date, pl.Datetime, pl.Time, pl.Null):
+        return column
+    if kind in (pl.String, pl.Categorical, pl.Enum):
+        return _defused(column.cast(pl.String))
+    return _defused(pl.Series(column.name, map(_spell, column.to_list()), dtype=pl.String))
+
+
+def _spell(cell: Any) -> str | None:
+    if isinstance(cell, bytes):
+        return cell.hex()
+    if isinstance(cell, list | dict):
+        return json.dumps(cell, default=_spell, ensure_ascii=False)
+    return None if cell is None else str(cell)
+
+
+def _defused(text: pl.Series) -> pl.Series:
+    """Put an apostrophe before any text that a spreadsheet would run as a formula."""
+    risky = text.str.contains(FORMULA)
+    if not risky.any():
+        return text
+    risky &= text.cast(pl.Float64, strict=False).is_null() & ~text.str.contains(NUMBER)
+    return ("'" + text).zip_with(risky, text).alias(text.name)

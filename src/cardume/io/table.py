@@ -1,0 +1,77 @@
+"""A table as it was read: its cells untouched, and what they are as numbers."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from cardume.io.numbers import Reading, with_decimal_point
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows of a file or data frame."""
+
+    cells: pl.DataFrame
+    """Unique column names. Every column of a text file is text, so that nothing is lost."""
+    header: list[str]
+    """The names as the source spells them, which may be blank or repeat."""
+    numbers: dict[str, Reading]
+    """Each column that could hold numbers, read as such."""
+    path: Path | None = None
+    records: pl.Series | None = None
+    """For a text file, each row's line, were no cell to span lines."""
+    notes: list[str] = field(default_factory=list)
+    """Whatever the reader decided or left out."""
+
+    @property
+    def is_text(self) -> bool:
+        return self.records is not None
+
+    def locate(self, row: int) -> str:
+        """Name the row at a position, in words that let a person find it."""
+        if self.records is None:
+            return f"row {row + 1} (counting from 1)"
+        breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)).sum()
+        line = self.records[row] + self.cells.head(row).select(breaks).item()
+        return f"row {row + 1} (line {line} of the file)"
+
+    def with_decimal_points(self, columns: Collection[str]) -> pl.DataFrame:
+        """The cells, with any decimal commas in these columns of a text file made points."""
+        return self.cells.with_columns(
+            with_decimal_point(self.cells[name])
+            for name in columns
+            if self.is_text and self.numbers[name].decimal == ","
+        )
+
+    def with_numbers(self, columns: Collection[str]) -> pl.DataFrame:
+        """The cells, with these columns of a text file as numbers."""
+        return self.cells.with_columns(self._typed(name) for name in columns if self.is_text)
+
+    def _typed(self, name: str) -> pl.Series:
+        values = self.numbers[name].values
+        integers = self.cells[name].cast(pl.Int64, strict=False)
+        return integers if integers.null_count() == values.null_count() else values
+
+
+def unique_names(header: Iterable[str]) -> list[str]:
+    """Trim the names, name the blank ones by position, and number those that repeat."""
+    wanted = [name.strip() or f"column_{place}" for place, name in enumerate(header, 1)]
+    # Polars would take a name like ^x$ for a pattern.
+    wanted = [name.lstrip("^") if name.endswith("$") else name for name in wanted]
+    taken, seen, names = set(wanted), set(), []
+    for name in wanted:
+        names.append(unused_name(name, taken) if name in seen else name)
+        seen.add(name)
+        taken.add(names[-1])
+    return names
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """The first of name, name_2, name_3... that is not taken."""
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate

@@ -1,0 +1,82 @@
+"""Tell the measurements in a table from its ids, text, constants and empty columns."""
+
+import re
+from enum import StrEnum
+
+import polars as pl
+
+from cardume.io.table import Table
+
+ID_WORDS = re.compile(
+    r"(^|_)(id|ids|code|cod|codigo|código|key|zip|fips|geoid|objectid|fid|uid"
+    r"|phone|telephone|sku|isbn)(_?\d+)?$|code$|^(id|cod)_|^(unnamed_\d+|index_level_\d)$"
+)
+DATE_WORDS = re.compile(r"(^|(?<!to)_)(date|datetime|timestamp)$")
+CLUSTER = re.compile(r"cluster(_\d+)?", re.IGNORECASE)
+
+
+class Role(StrEnum):
+    """What a column is. The value completes the words "Left out as"."""
+
+    MEASUREMENT = "measurements"
+    ID = "ids or codes"
+    CLUSTER = "earlier clusters"
+    TEXT = "text"
+    DATE = "dates or times"
+    FLAG = "true or false"
+    OTHER = "neither numbers nor text"
+    CONSTANT = "constant"
+    EMPTY = "empty"
+
+
+def find_role(table: Table, name: str) -> Role:
+    """Judge a column by its name and its cells."""
+    kind, reading = table.cells[name].dtype, table.numbers.get(name)
+    if CLUSTER.fullmatch(name):
+        return Role.CLUSTER
+    if kind == pl.Boolean:
+        return Role.FLAG
+    if reading is None:
+        if kind in (pl.Categorical, pl.Enum):
+            return Role.TEXT
+        return Role.DATE if kind.is_temporal() else Role.OTHER
+    if not reading.is_numeric:
+        return Role.TEXT if len(reading.words) else Role.EMPTY
+    values = reading.values.drop_nulls()
+    if DATE_WORDS.search(_words(name)):
+        return Role.DATE  # Spreadsheets and databases store them as numbers.
+    if _is_id(table, name, values):
+        return Role.ID
+    if values.min() == values.max() and len(values) == table.cells.height:
+        return Role.CONSTANT
+    return Role.MEASUREMENT
+
+
+def _is_id(table: Table, name: str, values: pl.Series) -> bool:
+    if not (_are_whole(values.head(100)) and _are_whole(values)):
+        return _words(name) in ("id", "code")
+    if ID_WORDS.search(_words(name)):
+        return True
+    cells = table.cells[name]
+    # No one pads a measurement with zeros, or writes out more digits than a float can hold.
+    if not cells.dtype.is_float() and cells.cast(pl.String).str.contains(r"^(0\d+|\d{16,})$").any():
+        return True
+    if table.cells.width == 1:
+        return False
+    steps = values.diff().drop_nulls()
+    if len(values) >= 10 and (steps == 1).all():
+        return True
+    if name != table.cells.to_series(0).name:
+        return False
+    if not table.header[0].strip():
+        return values.is_unique().all()  # the index that pandas and R write
+    return len(values) >= 20 and (steps > 0).all()
+
+
+def _words(name: str) -> str:
+    """The name in snake case, however it was written."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", name).strip("_").lower()
+
+
+def _are_whole(values: pl.Series) -> bool:
+    return (values == values.floor()).all()

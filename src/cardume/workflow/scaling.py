@@ -1,0 +1,54 @@
+"""Put columns on one scale, so that their units do not decide the clusters."""
+
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+Scale = Literal["zscore", "range", "robust", "none"]
+
+
+class Scaling(NamedTuple):
+    """For each column, scaled = (value - offset) / spread."""
+
+    offset: NDArray[np.float64]
+    spread: NDArray[np.float64]
+
+    def apply(self, values: pl.DataFrame) -> NDArray[np.float64]:
+        """The scaled rows, of shape (n_rows, n_columns)."""
+        scaled = values.to_numpy(order="c", writable=True)
+        scaled -= self.offset
+        scaled /= self.spread
+        return scaled
+
+
+def fit_scaling(values: pl.DataFrame, scale: Scale) -> Scaling:
+    if scale not in get_args(Scale):
+        raise ValueError(f"--scale is {scale!r}; choose from {', '.join(get_args(Scale))}.")
+    offset, spread = np.array([_fit_column(column, scale) for column in values.iter_columns()]).T
+    return Scaling(offset, spread)
+
+
+def _fit_column(column: pl.Series, scale: Scale) -> tuple[float, float]:
+    values = column.to_numpy()
+    low, high = float(values.min()), float(values.max())
+    if max(-low, high) > 1e150:
+        raise ValueError(
+            f"Column {column.name!r} reaches {max(low, high, key=abs):g}, too large to square. "
+            "If that stands for a missing value, remove its row; otherwise use a larger unit."
+        )
+    if scale == "none":
+        return 0.0, 1.0
+    if low == high:
+        # Tested directly: the standard deviation of a constant can be rounding noise.
+        return low, 1.0
+    if scale == "range":
+        return low, high - low
+    # Working within the unit range keeps the squares of tiny values from vanishing.
+    deviation = float(((values - low) / (high - low)).std()) * (high - low)
+    if scale == "zscore":
+        return float(values.mean()), deviation
+    first, median, third = np.percentile(values, [25, 50, 75])
+    # A column that is mostly one value has no interquartile range.
+    return median, third - first or deviation

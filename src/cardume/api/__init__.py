@@ -1,0 +1,6 @@
+"""From a file or a data frame to its clusters, in one call."""
+
+from cardume.api.fitting import fit
+from cardume.api.result import Result
+
+__all__ = ["Result", "fit"]

@@ -1,0 +1,127 @@
+"""A result in plain words and one table."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardume.io.text import panels, paragraphs, shorten
+from cardume.workflow.profiles import Profiles
+
+METHODS = {"genetic": "a genetic search", "kmeans": "k-means"}
+SCALES = {
+    "zscore": "as z-scores",
+    "range": "scaled by range",
+    "robust": "scaled by interquartile range",
+    "none": "unscaled",
+}
+CUT_SHORT = (
+    "The search was cut short by Ctrl-C. This is the best result it had so far, "
+    "and a full search may find a better one."
+)
+MAX_TABLE_LINES = 220
+
+
+def overview(name: str, profiles: Profiles, method: str, scale: str) -> str:
+    return (
+        f"{_count(len(profiles.sizes), 'cluster')} in {_count(profiles.sizes.sum(), 'row')} of "
+        f"{name}, found by {METHODS[method]} on {_count(len(profiles.columns), 'column')}, "
+        f"{SCALES[scale]}."
+    )
+
+
+def quality(profiles: Profiles) -> str:
+    return (
+        f"Sum of squares: {profiles.inertia:.10g}. "
+        f"Variance explained: {_percent(profiles.variance_explained)}."
+    )
+
+
+def trust(evidence: Any) -> str:
+    """Say how likely it is that a lower sum of squares exists."""
+    if evidence is None:
+        return "K-means stops at a local optimum; the genetic method may find a better one."
+    if evidence.proven:
+        return "This is the proven optimum: no grouping has a lower sum of squares."
+    searches, reached = evidence.searches, evidence.reached
+    where = " on a sample of the rows" if evidence.sampled else ""
+    if searches <= 1:
+        return f"This comes from one search{where}, so a better result may exist."
+    ran = f"{searches} independent searches{where}"
+    if reached == searches:
+        return f"All {ran} ended at this result: good evidence, not proof, that none is better."
+    if reached:
+        text = f"{reached} of {ran} ended at this result."
+    else:
+        text = f"This result builds on {ran}, none of which reached it alone."
+    if evidence.runner_up_gap is not None:
+        text += f" The next best was {_percent(evidence.runner_up_gap)} worse"
+        if evidence.disagreement is not None:
+            share = _percent(evidence.disagreement)
+            text += f", and the others typically placed {share} of the rows differently"
+        text += "."
+    return text + (" More effort or time may find a better one." if reached < 2 else "")
+
+
+def centers(profiles: Profiles, width: int) -> str:
+    """Sizes and centers, laid out whichever way is shorter, or their highlights if too long."""
+    spelled = [
+        _spell(np.append(center, mean), deviation)
+        for center, mean, deviation in zip(
+            profiles.centers.T, profiles.means, profiles.deviations, strict=True
+        )
+    ]
+    sizes = [*profiles.sizes, profiles.sizes.sum()]
+    rows = [
+        ["Cluster", *map(str, range(1, len(sizes))), "All"],
+        ["Rows", *(f"{size:,}" for size in sizes)],
+        ["Share", *(_percent(size / sizes[-1]) for size in sizes)],
+        *(
+            [shorten(name, max(12, width * 2 // 5)), *values]
+            for name, values in zip(profiles.columns, spelled, strict=True)
+        ),
+    ]
+    across = panels(rows, width)
+    down = panels([list(column) for column in zip(*rows, strict=True)], width)
+    # One panel reads better than several, whatever its length.
+    lines = min(across, down, key=lambda lines: ("" in lines, len(lines)))
+    if "" in lines and len(lines) > MAX_TABLE_LINES:
+        return _highlights(profiles, rows, width)
+    return "\n".join(["Sizes, and centers in the original units:", *lines])
+
+
+def _highlights(profiles: Profiles, rows: list[list[str]], width: int) -> str:
+    """For each cluster, the three columns in which it departs most from the rest."""
+    departures = abs(profiles.centers - profiles.means) / np.maximum(profiles.deviations, 1e-300)
+    _, sizes, shares, *columns = rows
+    texts = ["Sizes, and each cluster's most distinctive centers (overall mean in brackets):"]
+    for cluster, departure in enumerate(departures, 1):
+        chosen = (columns[c] for c in np.argsort(-departure, kind="stable")[:3])
+        values = ", ".join(f"{column[0]} {column[cluster]} ({column[-1]})" for column in chosen)
+        texts.append(f"{cluster}: size {sizes[cluster]} ({shares[cluster]}); {values}")
+    return paragraphs(texts, width)
+
+
+def _spell(values: NDArray[np.float64], deviation: float) -> list[str]:
+    """One column's centers, with the decimals needed to tell them apart."""
+    largest = abs(values).max()
+    # A wild value inflates the deviation, so the typical center has a say too.
+    typical = np.median(abs(values))
+    unit = min(deviation, max(typical, deviation / 1000)) or largest or 1.0
+    decimals = max(0, 2 - math.floor(math.log10(unit)))
+    if decimals > 8 or largest >= 1e15:
+        digits = min(15, 2 + max(0, math.ceil(math.log10(max(largest, unit) / unit))))
+        return [f"{value:.{digits}e}" for value in values]
+    return [f"{value:z,.{decimals}f}" for value in values]
+
+
+def _percent(share: float) -> str:
+    """A percentage that rounds to neither 0 nor 100 unless it is so."""
+    if 0 < share < 0.001:
+        return np.format_float_positional(100 * share, 1, fractional=False, trim="-") + "%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

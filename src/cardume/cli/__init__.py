@@ -1,0 +1,57 @@
+"""The `cardume` command. Numerical libraries load only once a command runs."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from cardume.cli.demo import demo
+from cardume.cli.fit import fit
+from cardume.cli.terminal import INTERRUPTED, complain
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("cardume")
+
+
+app = App(
+    name="cardume",
+    help="Find the best groups in a table. Try: cardume demo",
+    help_format="plaintext",  # Markdown would double the time that --help takes.
+    version=_version,
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+app.command(fit)
+app.command(demo)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
+        status = command(*bound.args, **bound.kwargs) or 0
+        sys.stdout.flush()
+        return status
+    except CycloptsError as error:
+        complain(f"{error} See --help.")
+        return 2
+    except BrokenPipeError:
+        # The reader, such as head, has seen enough. Keep Python from flushing again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (ValueError, OSError) as error:
+        complain(str(error))
+        return 1
+    except MemoryError:
+        complain("The table does not fit in memory. Use fewer rows or columns.")
+        return 1
+    except KeyboardInterrupt:
+        complain("Stopped by Ctrl-C before a result was written.")
+        return INTERRUPTED

@@ -1,0 +1,61 @@
+"""`cardume demo`."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from cardume.cli.terminal import report, say, watching
+
+if TYPE_CHECKING:
+    from cardume.api import Result
+
+
+def demo(
+    *,
+    k: Annotated[int, Parameter(name=["-k", "--k"])] = 3,
+    output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
+    force: bool = False,
+) -> int:
+    """Group 178 Italian wines by their chemistry, to show what fit does.
+
+    Parameters
+    ----------
+    k
+        The number of clusters.
+    output
+        A folder for clusters.csv. Without it, nothing is written.
+    force
+        Replace a different, earlier result.
+    """
+    import polars as pl
+    from sklearn.datasets import load_wine
+
+    from cardume import api
+
+    data = load_wine()
+    wines = pl.DataFrame(data.data, schema=list(data.feature_names), orient="row")
+    wines.insert_column(0, pl.Series("cultivar", ["ABC"[cultivar] for cultivar in data.target]))
+    with watching() as progress:
+        result = api.fit(wines, k, progress=progress)
+    saved = _save(result, output, force) if output else None
+
+    say("The UCI wine data, as shipped with scikit-learn: 178 wines from three cultivars.")
+    print()
+    status = report(result, saved)
+    counts = result.table.group_by("cluster", "cultivar").len()
+    agreeing = counts.group_by("cluster").agg(pl.col("len").max())["len"].sum()
+    print()
+    say(f"The cultivars were not used, yet {agreeing} wines belong to their cluster's main one.")
+    say("Now try a table of your own: cardume fit FILE -k 3 -o out")
+    return status
+
+
+def _save(result: "Result", folder: Path, force: bool) -> Path:
+    """Save the result. A rerun may replace its own output, but nothing else unasked."""
+    with TemporaryDirectory() as scratch:
+        fresh = result.save(scratch)
+        earlier = folder.expanduser() / fresh.name
+        is_rerun = earlier.is_file() and earlier.read_bytes() == fresh.read_bytes()
+    return result.save(folder, force=force or is_rerun)

@@ -1,0 +1,88 @@
+"""What commands show: a progress bar, a summary, or what went wrong."""
+
+import shutil
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cardume.io.text import paragraphs, printable
+
+if TYPE_CHECKING:
+    from cardume.api import Result
+
+INTERRUPTED = 130  # What shells report for Ctrl-C.
+QUIET_SECONDS = 0.5
+REDRAW_SECONDS = 0.1
+
+
+def complain(message: str) -> None:
+    # Left unwrapped, so that logs can be searched and paths copied.
+    print(f"Error: {printable(message)}", file=sys.stderr)
+
+
+def report(result: "Result", saved: Path | None) -> int:
+    """Print the summary, and return the exit status."""
+    print(result.summary(_width()))
+    if saved:
+        print(f"Wrote {printable(str(saved))}")
+    return INTERRUPTED if result.interrupted else 0
+
+
+def say(text: str) -> None:
+    print(paragraphs([text], _width()))
+
+
+@contextmanager
+def watching() -> Iterator[Callable[[float, float], None] | None]:
+    """Give a search its progress callback, and show its warnings without Python's trimmings."""
+    bar = _Bar() if sys.stderr.isatty() else None
+    with warnings.catch_warnings(record=True) as caught:
+        try:
+            yield bar
+        finally:
+            if bar:
+                bar.close()
+    for warning in caught:
+        print(f"Warning: {printable(str(warning.message))}", file=sys.stderr)
+
+
+class _Bar:
+    """A progress bar that appears only once the work has proved long."""
+
+    def __init__(self) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+
+        self.progress = Progress(
+            "Searching",
+            BarColumn(20),
+            TaskProgressColumn(),
+            TimeElapsedColumn(),
+            "{task.description}",
+            console=Console(stderr=True),
+            transient=True,
+            refresh_per_second=4,
+        )
+        self.task = self.progress.add_task("", total=1)
+        self.due: float | None = None
+
+    def __call__(self, done: float, inertia: float) -> None:
+        now = time.monotonic()
+        if self.due is None:
+            self.due = now + QUIET_SECONDS
+        elif now >= self.due:
+            self.due = now + REDRAW_SECONDS
+            self.progress.update(self.task, completed=done, description=f"best {inertia:.8g}")
+            self.progress.start()
+
+    def close(self) -> None:
+        if self.progress.live.is_started:
+            self.progress.stop()
+
+
+def _width() -> int:
+    return max(40, min(shutil.get_terminal_size().columns, 120))

@@ -1,0 +1,157 @@
+import inspect
+import io
+import re
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+
+import cardume
+from cardume.cli import fit, main, terminal
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Run a command line in a scratch folder that holds in.csv."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.csv").write_text("name,x,y\na,1,2\nb,9,8\nc,1.5,2\n")
+
+    def run(line, *more):
+        status = main([*line.split(), *map(str, more)])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def python(code, folder):
+    return subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
+
+
+def test_fit_prints_a_summary_and_writes_the_clusters(run, tmp_path):
+    status, out, err = run("fit in.csv -k 2 -o out")
+    assert (status, err) == (0, "")
+    assert "Left out as text: name." in out
+    assert re.search(r"1 +2 +66.7% +1.25 +2.00", out)
+    written = (tmp_path / "out" / "clusters.csv").read_text()
+    assert written == "name,x,y,cluster\na,1,2,1\nb,9,8,2\nc,1.5,2,1\n"
+
+
+def test_the_municipalities_reach_the_best_known_result(run, shared_data):
+    file = shared_data / "portugal" / "municipalities_2009.csv"
+    status, out, _ = run("fit --id dico --columns *_pct -k 5 -o out", file)
+    assert status == 0
+    assert float(re.search(r"Sum of squares: (\d+\.\d{4,})", out)[1]) <= 614.823
+    saved = pl.read_csv("out/clusters.csv", infer_schema=False)
+    assert saved.drop("cluster").equals(pl.read_csv(file, infer_schema=False))
+
+
+def test_the_command_and_the_function_share_options_and_defaults():
+    command, function = (inspect.signature(f).parameters for f in (fit, cardume.fit))
+    assert command.keys() - function.keys() == {"file", "output", "format", "force"}
+    assert function.keys() - command.keys() == {"source", "progress"}
+    for name in command.keys() & function.keys():
+        assert command[name].default == function[name].default
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("fit in.csv -o out", 1, "-k 5"),
+        ("fit in.csv -k 9 -o out", 1, "Use -k 3 or less"),
+        ("fit in.csv -k -1 -o out", 1, "k is -1"),
+        ("fit absent.csv -k 2 -o out", 1, "no file"),
+        ("fit in.csv -k 2 -o out --columns [/red]", 1, "'[/red]' matches no column"),
+        ("fit in.csv -k 2 -o in.csv", 1, "not a folder"),
+        ("fit in.csv -k two -o out", 2, "two"),
+        ("fit in.csv -k 2", 2, "--output"),
+        ("fit in.csv -k 2 -o out --scale [/red]", 2, "[/red]"),
+    ],
+)
+def test_bad_input_gets_one_plain_error_and_no_output(run, tmp_path, line, status, message):
+    got, out, err = run(line)
+    assert (got, out) == (status, "")
+    assert err.startswith("Error: ") and err.count("\n") == 1
+    assert message in err
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_earlier_result_is_refused_before_the_search(run, monkeypatch):
+    assert run("fit in.csv -k 2 -o out")[0] == run("fit in.csv -k 2 -o out --force")[0] == 0
+    monkeypatch.setattr("cardume.api.fit", lambda *_, **__: pytest.fail("searched"))
+    status, _, err = run("fit in.csv -k 2 -o out")
+    assert status == 1 and "--force" in err
+
+
+def test_names_are_neither_markup_nor_escapes(run, tmp_path):
+    (tmp_path / "odd.csv").write_text("[/bold]x,\x1b[2Jy,\x1b[31mz\n1,2,a\n9,8,b\n")
+    status, out, _ = run("fit odd.csv -k 2 -o out --encoding utf-8")
+    assert status == 0 and "\x1b" not in out
+    assert "[/bold]x" in out and r"\x1b[2Jy" in out
+
+
+def test_demo_writes_only_when_asked_and_can_be_rerun(run, tmp_path):
+    status, out, _ = run("demo")
+    assert status == 0 and "Sum of squares: 1277.928" in out and "172 wines" in out
+    assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
+    assert run("demo -o out")[0] == run("demo -o out")[0] == 0
+    (tmp_path / "out" / "clusters.csv").write_text("someone's own result")
+    assert run("demo -o out")[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("is_terminal", "quiet_seconds", "shown"),
+    [(True, 0, True), (True, 999, False), (False, 0, False)],
+)
+def test_the_bar_is_for_long_work_on_a_terminal(monkeypatch, is_terminal, quiet_seconds, shown):
+    screen = io.StringIO()
+    screen.isatty = lambda: is_terminal
+    monkeypatch.setattr(sys, "stderr", screen)
+    monkeypatch.setattr(terminal, "QUIET_SECONDS", quiet_seconds)
+    monkeypatch.setenv("TERM", "xterm")
+    with terminal.watching() as progress:
+        for done in (0.1, 0.5) if progress else ():
+            progress(done, 614.8)
+    assert ("614.8" in screen.getvalue()) == shown
+
+
+def test_ctrl_c_writes_the_best_so_far_and_exits_130(run, monkeypatch):
+    def interrupted_fit(*arguments, progress, **options):
+        def press_ctrl_c(done, inertia):
+            if np.isfinite(inertia):
+                signal.raise_signal(signal.SIGINT)
+
+        return real_fit(*arguments, progress=press_ctrl_c, **options)
+
+    real_fit = cardume.fit
+    monkeypatch.setattr("cardume.api.fit", interrupted_fit)
+    pl.DataFrame(np.random.default_rng(0).random((500, 2))).write_csv("wide.csv")
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        status, out, _ = run("fit wide.csv -k 9 -o out")
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert status == 130 and "cut short" in out
+    assert pl.read_csv("out/clusters.csv")["cluster"].n_unique() == 9
+
+
+def test_help_loads_no_numerical_library(tmp_path):
+    done = python(
+        "import sys; from cardume.cli import main; main(['--help']); main(['fit', '--help']);"
+        "assert not {'numpy', 'polars', 'numba', 'scipy', 'narwhals'} & set(sys.modules)",
+        tmp_path,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "demo" in done.stdout and "--columns" in done.stdout
+
+
+def test_files_need_neither_pandas_nor_pyarrow(run, tmp_path):
+    done = python(
+        "import sys; sys.modules.update(pandas=None, pyarrow=None); from cardume.cli import main;"
+        "assert main('fit in.csv -k 2 -o a --format parquet'.split()) == 0;"
+        "assert main('fit a/clusters.parquet -k 2 -o b'.split()) == 0; assert main(['demo']) == 0",
+        tmp_path,
+    )
+    assert done.returncode == 0, done.stderr

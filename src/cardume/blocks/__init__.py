@@ -1,0 +1,1 @@
+"""Where rows live, and the threads that work on them."""

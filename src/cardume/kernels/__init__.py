@@ -1,0 +1,1 @@
+"""Compiled arithmetic. Nothing here validates its input."""

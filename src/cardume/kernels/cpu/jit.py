@@ -1,0 +1,73 @@
+"""The decorators that compile every kernel, with one set of options."""
+
+import contextlib
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import event
+
+from cardume.kernels.cpu.pipeline import HelperPipeline, KernelPipeline, share_one_version
+
+# Kernels allocate nothing, so they need no reference counts, which are slow to compile and run.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+_HELPER_OPTIONS = {**_OPTIONS, "pipeline_class": HelperPipeline, "no_cpython_wrapper": True}
+
+# Numba checks only a kernel's own file for changes, and would keep stale callees from the others.
+_SOURCE_STAMP = hashlib.sha256(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+).digest()
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function that Python calls, and cache it on disk if any folder is writable."""
+    compiled: Any = numba.njit(pipeline_class=KernelPipeline, **_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):
+        compiled.enable_caching()
+        compiled._cache._cache_file._source_stamp = _SOURCE_STAMP
+    return compiled
+
+
+def unchecked(compiled: Any) -> Callable[..., Any]:
+    """Get the code of a kernel that has just run, for more calls with the very same types.
+
+    On a small table, looking up the types of two dozen arrays takes longer than the work.
+    """
+    versions = list(compiled.overloads.values())
+    return versions[0].entry_point if len(versions) == 1 else compiled
+
+
+def routine(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function that only kernels call."""
+    return share_one_version(numba.njit(**_HELPER_OPTIONS)(function))
+
+
+def inline(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function into its callers, because a call would cost more than its work."""
+    return share_one_version(numba.njit(forceinline=True, **_HELPER_OPTIONS)(function))
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause on a terminal, once."""
+
+    shown = False
+
+    def on_start(self, started: Any) -> None:
+        ours = started.data["dispatcher"].py_func.__module__.startswith("cardume.")
+        if ours and not self.shown and sys.stderr is not None and sys.stderr.isatty():
+            self.shown = True
+            print("Compiling Cardume for this computer; later runs skip this.", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -41,13 +41,16 @@ def profile(
     centers = np.empty((len(sizes), values.width))
     means, within, total = np.empty((3, values.width))
     for c, column in enumerate(values.iter_columns()):
-        # Taking a value off first keeps the digits of columns like timestamps.
-        origin = column[0]
-        scaled = (column.to_numpy() - origin) / spread[c]
-        center, mean = np.bincount(labels, scaled) / sizes, scaled.mean()
-        centers[:, c], means[c] = origin + center * spread[c], origin + mean * spread[c]
-        within[c] = np.square(scaled - center[labels]).sum()
-        total[c] = within[c] + (sizes * np.square(center - mean)).sum()
+        # Offsets from one of the cluster's own rows keep the digits of timestamps and the like.
+        numbers = column.to_numpy()
+        origins = np.empty(len(sizes))
+        origins[labels] = numbers
+        offsets = numbers - origins[labels]
+        shifts = np.bincount(labels, offsets) / sizes
+        centers[:, c] = center = origins + shifts
+        means[c] = center[0] + (center - center[0]) @ sizes / len(labels)
+        within[c] = np.square((offsets - shifts[labels]) / spread[c]).sum()
+        total[c] = within[c] + sizes @ np.square((center - means[c]) / spread[c])
     deviations = np.sqrt(total / len(labels)) * spread
     explained = 1 - within.sum() / total.sum() if total.any() else 0.0
     return Profiles(

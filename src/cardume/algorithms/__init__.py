@@ -1,0 +1,1 @@
+"""Clustering algorithms, each written once against the blocks."""

@@ -1,0 +1,72 @@
+"""Lloyd's algorithm: give each row to its nearest center, move each center to its rows' mean."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from cardume.blocks.assignment import Assignment, Tally
+from cardume.blocks.memory import Blocks
+from cardume.blocks.nearest import nearest
+
+
+class Step(NamedTuple):
+    """One assignment of the rows, and the move that it calls for."""
+
+    centers: np.ndarray
+    inertia: float  # With the rows assigned to `centers`,
+    inertia_after_move: float  # and once each center has moved to its mean.
+    is_settled: bool
+    is_full: bool = True  # No cluster is empty, or none can be filled.
+
+
+def lloyd(
+    assignment: Assignment, centers: np.ndarray, max_moves: int, least_shift: float = 0.0
+) -> Iterator[Step]:
+    """Yield steps until no label changes. While a step is in hand, `assignment` holds its labels.
+
+    The run also ends after `max_moves` moves of the centers, or after a move whose squares add up
+    to no more than `least_shift`. It goes past either only to fill an empty cluster.
+    """
+    assignment.forget()
+    is_due = max_moves == 0
+    for moves in range(1, max_moves + len(centers) + 2):
+        tally = assignment.tally(centers)
+        following = _refilled(assignment.blocks, centers, tally) if tally.empty else tally.means
+        is_full = following is tally.means
+        is_settled = is_full and not tally.moved
+        yield Step(centers, tally.cost, tally.scatter, is_settled, is_full)
+        if is_settled or (is_due and is_full):
+            return
+        is_due = moves >= max_moves
+        if least_shift:
+            is_due |= np.square(following - centers).sum() <= least_shift
+        centers = following
+
+
+def mean_variance(blocks: Blocks) -> float:
+    """Average the columns' variances, the yardstick for a shift of the centers."""
+    tally = Assignment(blocks, 1, blocks.threads).tally(blocks.take(np.array([0])))
+    return tally.scatter / tally.masses[0] / blocks.width
+
+
+def _refilled(blocks: Blocks, centers: np.ndarray, tally: Tally) -> np.ndarray:
+    """Give each empty cluster the row that is farthest from its center, as scikit-learn does."""
+    if not tally.scatter:  # There are fewer distinct rows than clusters.
+        return tally.means
+    squares = np.empty(blocks.length)
+    labels = nearest(blocks, centers, squares)
+    if blocks.weights is not None:
+        squares[blocks.weights == 0] = 0
+    means, masses = tally.means.copy(), tally.masses.copy()
+    for cluster in np.flatnonzero(masses <= 0):
+        farthest = int(squares.argmax())
+        if not squares[farthest]:
+            break
+        squares[squares == squares[farthest]] = 0  # Or its duplicates would be chosen next.
+        means[cluster], left = blocks.take(farthest), labels[farthest]
+        weight = 1.0 if blocks.weights is None else blocks.weights[farthest]
+        masses[left] -= weight
+        if masses[left] > 1e-6 * weight:
+            means[left] += (means[left] - means[cluster]) * (weight / masses[left])
+    return means

@@ -1,0 +1,105 @@
+"""Running a local method from many starts, and keeping the best end."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cardume.algorithms.lloyd import Step, lloyd
+from cardume.blocks.assignment import Assignment, bytes_of_bounds
+from cardume.blocks.layout import MEGABYTE, Layout
+from cardume.blocks.memory import Blocks
+from cardume.blocks.threads import run_all
+
+Progress = Callable[[float, float], None]  # Hears the share of the work done and the best inertia.
+
+_WORTH_A_THREAD = 2e5  # Cycles a pass. Below this, threads would only queue for the interpreter.
+
+
+class Solution(NamedTuple):
+    """Centers, with the labels and inertia that belong to exactly those centers."""
+
+    centers: np.ndarray
+    labels: np.ndarray
+    inertia: float
+    history: np.ndarray
+    steps: int
+    is_settled: bool
+    is_interrupted: bool = False
+
+
+def conclude(assignment: Assignment, steps: Sequence[tuple[float, float]], last: Step) -> Solution:
+    """Sum up a run from each step's two inertias, while `assignment` still holds the last one."""
+    history = np.array(steps).ravel()[:-1]
+    return Solution(
+        last.centers, assignment.labels(), last.inertia, history, len(steps), last.is_settled
+    )
+
+
+def solution_at(blocks: Blocks, centers: np.ndarray) -> Solution:
+    """Label the rows for centers that are not to be moved."""
+    assignment = Assignment(blocks, len(centers), blocks.threads)
+    *_, last = lloyd(assignment, centers, 0)
+    return conclude(assignment, [last[1:3]], last)
+
+
+def threads_across_runs(blocks: Blocks, count: int, runs: int) -> int:
+    """Say how many runs go side by side. Large tables take turns and share their blocks instead."""
+    layout, threads = Layout(blocks.table, count), min(blocks.threads, runs)
+    if layout.cycles < _WORTH_A_THREAD or layout.blocks >= 4 * blocks.threads:
+        return 1
+    room = 40 * MEGABYTE + blocks.table.nbytes // 4
+    threads = min(threads, room // (bytes_of_bounds(blocks.table, count) + 40 * blocks.length))
+    return threads if threads >= min(layout.blocks, blocks.threads) else 1
+
+
+def best_of(
+    blocks: Blocks,
+    count: int,
+    start: Callable[[np.random.Generator], np.ndarray],
+    descend: Callable[[Assignment, np.ndarray], Iterator[Step]],
+    rngs: Sequence[np.random.Generator],
+    stop: np.ndarray,
+    progress: Progress,
+) -> Solution:
+    """Run once for each generator; the earliest run wins a tie. Ctrl-C keeps the best so far."""
+    threads = threads_across_runs(blocks, count, len(rngs))
+    is_small = Layout(blocks.table, count).blocks == 1
+    spare: dict[int, Assignment] = {}
+    best: tuple[float, int, Solution] | None = None
+    latest: Step | None = None
+    finished, lock = 0, threading.Lock()
+
+    def run(number: int, thread: int) -> None:
+        nonlocal best, latest, finished
+        centers = start(rngs[number])
+        assignment = spare.get(thread) or Assignment(
+            blocks, count, 1 if threads > 1 else blocks.threads
+        )
+        if is_small:  # A large one would hold its memory through the next seeding.
+            spare[thread] = assignment
+        inertias = []
+        for step in descend(assignment, centers):
+            inertias.append(step[1:3])
+            latest = step
+            if stop[0]:
+                return
+            if thread == 0:
+                share = (finished + len(inertias) / (len(inertias) + 30)) / len(rngs)
+                progress(share, min(best[0], step.inertia) if best else step.inertia)
+        with lock:
+            finished += 1
+            if best is None or (step.inertia, number) < best[:2]:
+                best = step.inertia, number, conclude(assignment, inertias, step)
+
+    try:
+        run_all(run, range(len(rngs)), threads, stop)
+    except KeyboardInterrupt:
+        if latest is None:
+            raise
+        return (best[2] if best else solution_at(blocks, latest.centers))._replace(
+            is_interrupted=True
+        )
+    assert best is not None
+    return best[2]

@@ -1,0 +1,1 @@
+"""Validation and the conventions of scikit-learn; no arithmetic."""

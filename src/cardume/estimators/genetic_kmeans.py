@@ -1,0 +1,104 @@
+"""The default method: a genetic search for the global optimum of k-means."""
+
+import time
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cardume.algorithms.restarts import Progress
+from cardume.estimators.base import NearestCenter
+from cardume.estimators.validation import check_amount, check_choice, check_generator
+from cardume.evolution.optimum import EFFORTS, find_optimum
+
+
+class GeneticKMeans(NearestCenter):
+    """Search for the partition with the least sum of squares.
+
+    Populations of center sets evolve by crossover, mutation and Hartigan's single-row moves. One
+    column is solved exactly. A large table is searched on a sample and finished on all rows.
+
+    Parameters
+    ----------
+    n_clusters : int, default=8
+    effort : {"fast", "normal", "thorough"}, default="normal"
+        An amount of work, not of time, so that a seed fixes the result.
+    time_limit : float or None, default=None
+        Seconds. It replaces `effort`: search until then, and return the best found.
+    device : {"cpu"}, default="cpu"
+    random_state : int, Generator, RandomState or None, default=None
+    n_jobs : int or None, default=None
+        Threads. None is every core that the process may use, or `OMP_NUM_THREADS` if that is set.
+        Without `time_limit`, the result is the same to the last bit for any number.
+
+    Attributes
+    ----------
+    cluster_centers_ : float64 array of shape (n_clusters, n_features)
+    labels_ : int32 array of shape (n_samples,)
+        Each row's nearest center.
+    inertia_ : float
+        The weighted sum of squared distances from the rows to those centers.
+    history_ : float64 array of shape (n_iter_ + 1,)
+        The best inertia known after each generation, ending with `inertia_`.
+    n_iter_ : int
+    evidence_ : named tuple
+        `proven`: whether the result is certainly optimal. `searches`: how many independent searches
+        ran. `reached`: how many of them ended at this inertia. `runner_up_gap`: by what share the
+        best of the others is worse. `disagreement`: the median share of rows that the best five of
+        the others place differently. `sampled`: whether these figures come from a sample.
+    interrupted_ : bool
+        Whether Ctrl-C cut the search short.
+
+    References
+    ----------
+    Gribel and Vidal (2019), HG-means, for the pairing of a genetic search with k-means.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> round(GeneticKMeans(10, random_state=0).fit(load_iris().data).inertia_, 4)
+    25.8341
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        effort: str = "normal",
+        time_limit: float | None = None,
+        device: str = "cpu",
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.effort = effort
+        self.time_limit = time_limit
+        self.device = device
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: Any = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Cluster the rows of X, of shape (n_samples, n_features).
+
+        `progress(share_done, best_inertia)` is called at each generation, if given.
+        """
+        effort, deadline = check_choice("effort", self.effort, EFFORTS), np.inf
+        if self.time_limit is not None:
+            deadline = time.perf_counter() + check_amount(
+                "time_limit", self.time_limit, may_be_zero=False
+            )
+        rng = check_generator(self.random_state)
+        blocks, count = self._prepare(X, sample_weight)
+        solution, self.evidence_ = find_optimum(
+            blocks, count, effort, deadline, rng, progress or (lambda *_: None)
+        )
+        self.n_iter_ = solution.steps
+        self._adopt(blocks, solution)
+        return self

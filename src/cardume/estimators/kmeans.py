@@ -1,0 +1,165 @@
+"""K-means from several starts."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cardume.algorithms.hartigan import Hartigan
+from cardume.algorithms.lloyd import Step, lloyd, mean_variance
+from cardume.algorithms.restarts import Progress, best_of
+from cardume.algorithms.seeding import PlusPlus, random_partition, random_rows
+from cardume.blocks.assignment import Assignment
+from cardume.blocks.memory import Blocks
+from cardume.estimators.base import NearestCenter
+from cardume.estimators.validation import (
+    check_amount,
+    check_centers,
+    check_choice,
+    check_count,
+    check_generator,
+)
+
+_RANDOM_STARTS = {"random": random_rows, "random-partition": random_partition}
+
+
+class KMeans(NearestCenter):
+    """K-means clustering: the best local optimum from several starts.
+
+    It takes the arguments of scikit-learn's `KMeans`. To search for the global optimum, use
+    `GeneticKMeans`.
+
+    Parameters
+    ----------
+    n_clusters : int, default=8
+    init : {"k-means++", "random", "random-partition"}, array or callable, default="k-means++"
+        Greedy k-means++; rows drawn at random; the means of a random partition; centers of shape
+        (n_clusters, n_features); or `init(X, n_clusters, random_state=...)`, which returns them.
+    n_init : int or "auto", default=10
+        The number of starts. Given centers run once. "auto" is 1 for k-means++, otherwise 10.
+    max_iter : int, default=300
+        The most moves of the centers in one run, or sweeps of the rows for "hartigan".
+    tol : float, default=0
+        With 0, Lloyd's algorithm runs until no label changes. Otherwise it also stops once the
+        centers' squared shifts add up to no more than `tol` times the columns' mean variance.
+    algorithm : {"lloyd", "hartigan", "elkan"}, default="lloyd"
+        "hartigan" moves single rows, which escapes many of Lloyd's end points. "elkan" is the same
+        as "lloyd", which already skips distances by whatever bounds suit the data.
+    device : {"cpu"}, default="cpu"
+    random_state : int, Generator, RandomState or None, default=None
+    n_jobs : int or None, default=None
+        Threads. None is every core that the process may use, or `OMP_NUM_THREADS` if that is set.
+        The result is the same to the last bit for any number.
+    verbose : int, default=0
+        If not 0, print the inertia at each step of the winning run.
+    copy_x : bool, default=True
+        Ignored, since X is never changed.
+
+    Attributes
+    ----------
+    cluster_centers_ : float64 array of shape (n_clusters, n_features)
+    labels_ : int32 array of shape (n_samples,)
+        Each row's nearest center.
+    inertia_ : float
+        The weighted sum of squared distances from the rows to those centers.
+    history_ : float64 array of shape (n_half_steps,)
+        The winning run's inertia after assigning the rows, after moving the centers, and so on.
+    n_iter_ : int
+    converged_ : bool
+        Whether the winning run's labels settled before `max_iter` or `tol` ended it.
+    interrupted_ : bool
+        Whether Ctrl-C cut the fit short.
+
+    References
+    ----------
+    Lloyd (1982), Least squares quantization in PCM. Hartigan (1975), Clustering Algorithms.
+
+    Examples
+    --------
+    >>> KMeans(2, random_state=0).fit([[0], [1], [10], [11]]).inertia_
+    1.0
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: str | ArrayLike | Callable[..., ArrayLike] = "k-means++",
+        n_init: int | str = 10,
+        max_iter: int = 300,
+        tol: float = 0.0,
+        algorithm: str = "lloyd",
+        device: str = "cpu",
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+        copy_x: bool = True,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.algorithm = algorithm
+        self.device = device
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.copy_x = copy_x
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: Any = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Cluster the rows of X, of shape (n_samples, n_features).
+
+        `progress(share_done, best_inertia)` is called at each step, if given.
+        """
+        blocks, count = self._prepare(X, sample_weight)
+        max_iter, stop = check_count("max_iter", self.max_iter), np.zeros(1, bool)
+        start, runs = self._starts(blocks, count)
+        descend = self._descent(blocks, count, max_iter, stop)
+        rngs = check_generator(self.random_state).spawn(runs)
+        solution = best_of(blocks, count, start, descend, rngs, stop, progress or (lambda *_: None))
+        self.converged_ = solution.is_settled
+        self.n_iter_ = min(solution.steps - (not solution.is_settled), max_iter)
+        self._adopt(blocks, solution)
+        if self.verbose:
+            for step, inertia in enumerate(self.history_[::2]):
+                print(f"Iteration {step}, inertia {inertia}.")
+        return self
+
+    def _starts(
+        self, blocks: Blocks, count: int
+    ) -> tuple[Callable[[np.random.Generator], np.ndarray], int]:
+        """Return what makes starting centers, and how many runs to make."""
+        init, is_auto = self.init, self.n_init == "auto"
+        runs = 10 if is_auto else check_count("n_init", self.n_init)
+        checked = partial(check_centers, shape=(count, blocks.width), name="init")
+        if isinstance(init, str):
+            if check_choice("init", init, ["k-means++", *_RANDOM_STARTS]) == "k-means++":
+                return PlusPlus(blocks, count), 1 if is_auto else runs
+            return partial(_RANDOM_STARTS[init], blocks, count), runs
+        if not callable(init):
+            return lambda _: checked(init), 1
+
+        def call_init(rng: np.random.Generator) -> np.ndarray:
+            state = np.random.RandomState(rng.bit_generator)
+            return checked(init(blocks.table, count, random_state=state))
+
+        return call_init, runs
+
+    def _descent(
+        self, blocks: Blocks, count: int, max_iter: int, stop: np.ndarray
+    ) -> Callable[[Assignment, np.ndarray], Iterator[Step]]:
+        tol = check_amount("tol", self.tol, may_be_zero=True)
+        if check_choice("algorithm", self.algorithm, ["lloyd", "hartigan", "elkan"]) == "hartigan":
+            return partial(Hartigan(blocks, count, stop).steps, most_sweeps=max_iter)
+        least_shift = tol * mean_variance(blocks) if tol else 0.0
+        return partial(lloyd, max_moves=max_iter, least_shift=least_shift)

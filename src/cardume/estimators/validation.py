@@ -1,0 +1,159 @@
+"""Checks on what users pass in, so that bad input never reaches a kernel."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_array, validate_data
+
+from cardume.blocks.memory import Blocks
+from cardume.blocks.threads import thread_count
+
+LARGEST_VALUE = 1e100  # Sums of squares then stay far inside float64's range,
+LARGEST_WEIGHT = 1e50  # even times the weights.
+_MOST_DENSE_BYTES = 2**31
+
+
+def check_count(name: str, value: Any, least: int = 1) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool) or value < least:
+        raise ValueError(f"{name} must be a whole number of {least} or more, not {value!r}.")
+    return int(value)
+
+
+def check_amount(name: str, value: Any, *, may_be_zero: bool) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf or not (value or may_be_zero):
+        wanted = "zero or more" if may_be_zero else "above zero"
+        raise ValueError(f"{name} must be a finite number, {wanted}, not {value!r}.")
+    return float(value)
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+    return value
+
+
+def check_generator(random_state: Any) -> np.random.Generator:
+    """Make the one generator of a fit. With None it follows NumPy's global seed."""
+    if isinstance(random_state, np.random.Generator):
+        return np.random.default_rng(random_state.integers(2**32, size=4))
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1, size=4))
+    return np.random.default_rng(check_count("random_state", random_state, least=0))
+
+
+def check_rows(estimator: Any, X: Any, sample_weight: Any = None, *, is_fit: bool) -> Blocks:
+    """Turn X into blocks whose values are all finite and in range."""
+    blocks = as_blocks(estimator, X, sample_weight, is_fit=is_fit)
+    check_range(estimator, blocks, is_fit=is_fit)
+    return blocks
+
+
+def as_blocks(estimator: Any, X: Any, sample_weight: Any, *, is_fit: bool) -> Blocks:
+    """Check all but the values. A C-ordered array of float32 or float64 is not copied."""
+    n_jobs: Any = estimator.n_jobs
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(
+            f"n_jobs must be None, a number of threads, or -1 for all, not {n_jobs!r}."
+        )
+    threads = thread_count(estimator.n_jobs)
+    if sparse.issparse(X):
+        X = _dense(X)
+    if (
+        _is_ready(X)
+        and not hasattr(estimator, "feature_names_in_")
+        and (is_fit or X.shape[1] == estimator.n_features_in_)
+    ):
+        # Scikit-learn's checks would find nothing, and take a tenth of a small fit to do so.
+        table = X
+        estimator.n_features_in_ = X.shape[1]
+    else:
+        options = {"dtype": [np.float64, np.float32], "order": "C", "ensure_all_finite": False}
+        table = validate_data(estimator, X, reset=is_fit, **options)
+    if not table.flags.aligned:
+        table = table.copy()
+    return Blocks(table, _check_weights(sample_weight, len(table)), threads)
+
+
+def check_range(estimator: Any, blocks: Blocks, *, is_fit: bool) -> None:
+    largest = blocks.magnitude()
+    if not largest <= LARGEST_VALUE:
+        raise ValueError(
+            _name_bad_cell(blocks.table, getattr(estimator, "feature_names_in_", None))
+        )
+    if is_fit and 0 < largest < 1 / LARGEST_VALUE:
+        raise ValueError(
+            f"X is out of range: its largest value is about {largest:.0e}, too small to square. "
+            "Multiply it by a constant."
+        )
+
+
+def check_centers(centers: Any, shape: tuple[int, int], name: str) -> np.ndarray:
+    centers = np.array(centers, dtype=np.float64, order="C")
+    if centers.shape != shape:
+        raise ValueError(
+            f"{name} has shape {centers.shape}, but n_clusters and X call for {shape}."
+        )
+    if not np.abs(centers).max() <= 2 * LARGEST_VALUE:
+        raise ValueError(f"{name} must hold finite values no larger than {LARGEST_VALUE:.0e}.")
+    return centers
+
+
+def _is_ready(X: Any) -> bool:
+    is_table = type(X) is np.ndarray and X.ndim == 2 and X.size > 0
+    return is_table and X.dtype in (np.float64, np.float32) and X.flags.c_contiguous
+
+
+def _dense(X: Any) -> np.ndarray:
+    size = 8 * X.shape[0] * X.shape[-1]
+    if size > _MOST_DENSE_BYTES:
+        raise ValueError(
+            f"X is sparse, and the dense copy that is needed would take {size / 2**30:.0f} GB. "
+            "Reduce its columns first, with TruncatedSVD for example, or pass X.toarray()."
+        )
+    return X.toarray()
+
+
+def _name_bad_cell(table: np.ndarray, names: np.ndarray | None) -> str:
+    limit = min(LARGEST_VALUE, float(np.finfo(table.dtype).max))
+    is_bad = ~(np.abs(table) <= limit)
+    row, column = map(int, np.unravel_index(is_bad.argmax(), table.shape))
+    value = table[row, column]
+    place = f"row {row}, column {column if names is None else names[column]!r} (counting from 0)"
+    if np.isfinite(value):
+        return f"X is out of range: it has {value:g} in {place}, too large to square. Rescale it."
+    kind = "NaN" if np.isnan(value) else "infinity"
+    return f"X contains {kind} in {place}. Fill it in or drop the row."
+
+
+def _check_weights(sample_weight: Any, length: int) -> np.ndarray | None:
+    if sample_weight is None:
+        return None
+    if isinstance(sample_weight, Real):
+        sample_weight = np.full(length, sample_weight)
+    weights = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, order="C", ensure_all_finite=False
+    )
+    if weights.shape != (length,):
+        raise ValueError(
+            f"sample_weight has shape {weights.shape}; give a weight for each of {length} rows."
+        )
+    is_fine = (weights >= 0) & (weights < np.inf)
+    if not is_fine.all():
+        row = is_fine.argmin()
+        raise ValueError(
+            f"sample_weight has {weights[row]:g} in row {row}; weights must be finite and >= 0."
+        )
+    largest = weights.max()
+    if not largest:
+        raise ValueError(
+            "Every weight in sample_weight is zero; give at least one row a non-zero weight."
+        )
+    if not 1 / LARGEST_WEIGHT <= largest <= LARGEST_WEIGHT:
+        raise ValueError(
+            f"sample_weight is out of range: its largest is {largest:g}. Divide it by its mean."
+        )
+    return None if largest == 1 and weights.min() == 1 else weights

@@ -1,0 +1,1 @@
+"""The generational loop and the encodings that it evolves."""

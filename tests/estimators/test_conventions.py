@@ -1,0 +1,141 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import naive
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import sparse
+from sklearn import cluster
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import GridSearchCV
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from tables import table
+
+from cardume import GeneticKMeans, KMeans
+
+X = table("blobs", 300, 3, 0)
+# Scikit-learn's own KMeans fails these too: shuffled or repeated rows draw other random starts.
+RANDOM_STARTS = {
+    "check_sample_weight_equivalence_on_dense_data": "random starts",
+    "check_sample_weight_equivalence_on_sparse_data": "random starts",
+}
+
+
+@pytest.fixture(params=[KMeans, GeneticKMeans])
+def model(request):
+    return request.param(4, random_state=0)
+
+
+@parametrize_with_checks(
+    [KMeans(), KMeans(algorithm="hartigan"), GeneticKMeans()],
+    expected_failed_checks=lambda _: RANDOM_STARTS,
+)
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"n_init": "auto", "algorithm": "elkan", "copy_x": False, "verbose": 1},
+        {"init": "random", "random_state": np.random.RandomState(0)},
+        {"init": lambda X, k, random_state: X[random_state.choice(len(X), k, replace=False)]},
+    ],
+)
+def test_scikit_learns_arguments_are_accepted(options):
+    model = KMeans(**cluster.KMeans(4, **options).get_params()).fit(X)
+    assert np.array_equal(model.labels_, naive.nearest(X, model.cluster_centers_))
+
+
+def test_transform_and_score_measure_against_the_centers(model):
+    new, weights = table("noise", 50, 3, 1), np.arange(50.0)
+    squares = naive.squares(new, model.fit(X).cluster_centers_)
+    np.testing.assert_allclose(model.transform(new), np.sqrt(squares), rtol=1e-14)
+    assert model.score(new, sample_weight=weights) == pytest.approx(-squares.min(axis=1) @ weights)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_data_frames_are_matched_by_column_name(model, frame):
+    columns = frame(dict(zip("abc", X.T, strict=True)))
+    assert model.fit(columns).inertia_ == clone(model).fit(X).inertia_
+    assert list(model.feature_names_in_) == ["a", "b", "c"]
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(columns[["b", "a", "c"]])
+
+
+def test_a_sparse_matrix_is_used_unless_it_is_too_large(model):
+    assert model.fit(sparse.csr_array(X)).inertia_ == clone(model).fit(X).inertia_
+    with pytest.raises(ValueError, match="TruncatedSVD"):
+        model.fit(sparse.csr_array((10**6, 10**6)))
+
+
+def test_a_pickled_model_predicts_the_same(model):
+    assert np.array_equal(pickle.loads(pickle.dumps(model.fit(X))).predict(X), model.labels_)
+
+
+def test_centers_may_be_reordered_after_the_fit(model):
+    model.cluster_centers_ = model.fit(X).cluster_centers_[::-1].astype(np.float32)
+    assert np.array_equal(model.predict(X), 3 - model.labels_)
+
+
+def test_a_grid_search_runs(model):
+    assert GridSearchCV(model, {"n_clusters": [1, 5]}).fit(X).best_params_ == {"n_clusters": 5}
+
+
+def test_fits_on_several_threads_at_once_do_not_disturb_each_other(model):
+    big = table("blobs", 5000, 3, 0)
+    with ThreadPoolExecutor(4) as threads:
+        inertias = set(threads.map(lambda _: clone(model).fit(big).inertia_, range(4)))
+    assert inertias == {model.fit(big).inertia_}
+
+
+def test_numpys_global_seed_fixes_an_unseeded_fit():
+    def centers(seed):
+        np.random.seed(seed)  # noqa: NPY002
+        return KMeans(30, n_init=1).fit(X).cluster_centers_.tobytes()
+
+    assert centers(1) == centers(1) != centers(2)
+
+
+@pytest.mark.parametrize("rows", [300, 70_000])
+def test_ctrl_c_keeps_the_best_so_far(model, rows):
+    big, heard = table("noise", rows, 3, 0), []
+
+    def progress(share, inertia):
+        heard.append(inertia)
+        if len(heard) == 3:
+            raise KeyboardInterrupt
+
+    with pytest.warns(ConvergenceWarning, match="interrupted"):
+        model.fit(big, progress=progress)
+    assert model.interrupted_ and model.inertia_ <= heard[0]
+    assert np.array_equal(model.labels_, naive.nearest(big, model.cluster_centers_))
+
+
+@pytest.mark.parametrize(
+    ("make", "name", "value"),
+    [
+        *[(KMeans, "n_clusters", value) for value in (0, 2.5, "3", True)],
+        (KMeans, "init", "kmeans++"),
+        (KMeans, "init", np.zeros((2, 2))),
+        (KMeans, "init", np.full((8, 3), np.nan)),
+        (KMeans, "n_init", 0),
+        (KMeans, "max_iter", -1),
+        (KMeans, "tol", np.nan),
+        (KMeans, "algorithm", "full"),
+        (KMeans, "device", "cuda"),
+        (KMeans, "n_jobs", 0),
+        (KMeans, "random_state", -1),
+        (GeneticKMeans, "effort", "high"),
+        (GeneticKMeans, "time_limit", 0),
+        (GeneticKMeans, "time_limit", np.inf),
+    ],
+)
+def test_a_bad_argument_is_named(make, name, value):
+    with pytest.raises(ValueError, match=name):
+        make(**{name: value}).fit(X)

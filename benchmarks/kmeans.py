@@ -1,0 +1,172 @@
+"""K-means beside its peers. Every ratio is the peer's time over ours, measured in turns."""
+
+import itertools
+from functools import partial
+
+import faiss
+import numpy as np
+from cases import CASES, gaussians
+from sklearn import cluster
+from sklearn.datasets import load_iris
+from sklearnex.cluster import KMeans as IntelKMeans
+from superkmeans import SuperKMeans
+from timing import header, main, race, row, summary_rows, timed
+
+from cardume import KMeans
+from cardume.algorithms.seeding import PlusPlus
+from cardume.blocks.memory import Blocks
+from cardume.blocks.nearest import errors
+from cardume.blocks.threads import thread_count
+
+ITERATIONS = 50
+CORES = thread_count(-1)
+SETTINGS = list(itertools.product([np.float32, np.float64], [1, CORES]))
+SETTING_NAMES = [
+    f"{dtype.__name__}, {threads} thread{'s' * (threads > 1)}" for dtype, threads in SETTINGS
+]
+
+
+def inertia(X, centers):
+    return errors(Blocks(X), np.ascontiguousarray(centers, np.float64)).sum()
+
+
+def start_for(X, k, seed=0, threads=1):
+    return PlusPlus(Blocks(X, None, threads), k)(np.random.default_rng(seed))
+
+
+def peers(X, start, iterations, threads):
+    """Each peer's call, which returns its centers. Two of them work in float32 only."""
+    (k, columns), single = start.shape, X.astype(np.float32)
+    options = {"init": start.astype(X.dtype), "n_init": 1, "max_iter": iterations, "tol": 0}
+    every_row = {"max_points_per_centroid": len(X), "min_points_per_centroid": 1}
+
+    def run_faiss():
+        model = faiss.Kmeans(columns, k, niter=iterations, **every_row)
+        model.train(single, init_centroids=start.astype(np.float32))
+        return model.centroids
+
+    def run_super():  # It takes no start, so its inertia is not compared.
+        settings = {
+            "sampling_fraction": 1.0,
+            "max_points_per_cluster": len(X),
+            "n_threads": threads,
+        }
+        SuperKMeans(k, columns, False, iters=iterations, early_termination=False, **settings).train(
+            single
+        )
+
+    return {
+        "scikit-learn": lambda: cluster.KMeans(k, **options).fit(X).cluster_centers_,
+        "elkan": lambda: cluster.KMeans(k, algorithm="elkan", **options).fit(X).cluster_centers_,
+        "faiss": run_faiss,
+        "intelex": lambda: IntelKMeans(k, n_jobs=threads, **options).fit(X).cluster_centers_,
+        "SuperKMeans": run_super,
+    }
+
+
+def lloyd():
+    """up to 50 iterations from one start, against the fastest of five peers"""
+    header("Data", "Ours, ms", *SETTING_NAMES)
+    ratios, largest_difference = [], 0.0
+    for case in CASES:
+        cells = []
+        for X, threads in case.variants(SETTINGS):
+            start = start_for(X, case.k)
+            model = KMeans(case.k, init=start, max_iter=ITERATIONS, n_jobs=threads).fit(X)
+            calls, seconds = peers(X, start, model.n_iter_, threads), {}
+            for name, call in calls.items():
+                seconds[name], centers = timed(call, threads)
+                if centers is not None:
+                    difference = abs(inertia(X, centers) / model.inertia_ - 1)
+                    largest_difference = max(largest_difference, difference)
+                if name == "scikit-learn" and X.dtype == np.float64:
+                    assert difference < 1e-4, (case, difference)
+            fastest = min(seconds, key=seconds.get)
+            ours, theirs = race([partial(model.fit, X), calls[fastest]], threads)
+            cells.append((ours, min(theirs, seconds[fastest]) / ours, fastest))
+        ratios.append([ratio for _, ratio, _ in cells])
+        row(case.label(X), f"{cells[0][0] * 1e3:.0f}", *(f"{r:.1f} {name}" for _, r, name in cells))
+    summary_rows(ratios)
+    print(f"\nLargest difference in inertia from any peer: {largest_difference:.2%}")
+
+
+def seeding():
+    """greedy k-means++ against scikit-learn's, with our mean cost over theirs"""
+    header("Data", "Cost", *SETTING_NAMES)
+    ratios = []
+    for case in CASES:
+        ratios.append([])
+        our_costs, their_costs = [], []
+        for number, (X, threads) in enumerate(case.variants(SETTINGS)):
+            seconds = []
+            for seed in range(3 * number, 3 * number + (1 if case.k > 200 else 3)):
+                ours, centers = timed(partial(start_for, X, case.k, seed, threads), threads)
+                theirs, (others, _) = timed(
+                    partial(cluster.kmeans_plusplus, X, case.k, random_state=seed), threads
+                )
+                seconds.append(theirs / ours)
+                our_costs.append(inertia(X, centers))
+                their_costs.append(inertia(X, others))
+            ratios[-1].append(np.median(seconds))
+        row(
+            case.label(X),
+            f"{sum(our_costs) / sum(their_costs):.3f}",
+            *(f"{r:.1f}" for r in ratios[-1]),
+        )
+    summary_rows(ratios)
+
+
+def fit():
+    """a whole fit with two starts against scikit-learn, both with their default stopping rule"""
+    header("Data", "Inertia", *SETTING_NAMES)
+    ratios = []
+    for case in CASES:
+        ratios.append([])
+        shares = []
+        for seed, (X, threads) in enumerate(case.variants(SETTINGS)):
+            model = KMeans(case.k, n_init=2, random_state=seed, n_jobs=threads)
+            ours, _ = timed(partial(model.fit, X), threads)
+            theirs, peer = timed(
+                partial(cluster.KMeans(case.k, n_init=2, random_state=seed).fit, X), threads
+            )
+            ratios[-1].append(theirs / ours)
+            shares.append(model.inertia_ / inertia(X, peer.cluster_centers_))
+        row(case.label(X), f"{np.mean(shares):.3f}", *(f"{ratio:.1f}" for ratio in ratios[-1]))
+    summary_rows(ratios)
+
+
+def predict():
+    """labelling every row, against scikit-learn"""
+    header("Data", *SETTING_NAMES)
+    ratios = []
+    for case in CASES:
+        ratios.append([])
+        for X, threads in case.variants(SETTINGS):
+            options = {"init": start_for(X, case.k), "max_iter": 1}
+            models = KMeans(case.k, n_jobs=threads, **options), cluster.KMeans(case.k, **options)
+            # Scikit-learn predicts on as many threads as it was fitted with.
+            fitted = [timed(partial(model.fit, X), threads)[1] for model in models]
+            ours, theirs = race([partial(model.predict, X) for model in fitted], threads, 5)
+            ratios[-1].append(theirs / ours)
+        row(case.label(X), *(f"{ratio:.1f}" for ratio in ratios[-1]))
+    summary_rows(ratios, blanks=0)
+
+
+def small():
+    """ten restarts on small tables, against scikit-learn"""
+    header("Data", "Threads", "Ours, ms", "Ratio")
+    for (X, k), threads in itertools.product(
+        [(load_iris().data, 3), (gaussians(750, 16, 5, 1), 5)], [1, CORES]
+    ):
+        models = KMeans(k, n_jobs=threads), cluster.KMeans(k, n_init=10)
+        ours, theirs = race(
+            [lambda m=m, X=X: [m.fit(X) for _ in range(20)] for m in models], threads, 7
+        )
+        row(
+            f"{len(X)} x {X.shape[1]}, k = {k}", threads, f"{ours * 50:.2f}", f"{theirs / ours:.1f}"
+        )
+
+
+if __name__ == "__main__":
+    KMeans(2).fit(load_iris().data)
+    main(lloyd, seeding, fit, predict, small)

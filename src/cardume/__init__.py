@@ -4,25 +4,45 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cardume.api import Result, fit
+    from cardume import datasets, metrics
+    from cardume.api import Comparison, Result, compare, fit
+    from cardume.estimators.genetic_clustering import GeneticClustering
     from cardume.estimators.genetic_kmeans import GeneticKMeans
     from cardume.estimators.kmeans import KMeans
+    from cardume.estimators.som import SOM
 
-__all__ = ["GeneticKMeans", "KMeans", "Result", "fit"]
+__all__ = [
+    "SOM",
+    "Comparison",
+    "GeneticClustering",
+    "GeneticKMeans",
+    "KMeans",
+    "Result",
+    "compare",
+    "datasets",
+    "fit",
+    "metrics",
+]
 
 # Names load on first use, so that `cardume --help` imports no numerical library.
 _HOMES = {
+    "Comparison": "cardume.api",
+    "GeneticClustering": "cardume.estimators.genetic_clustering",
     "GeneticKMeans": "cardume.estimators.genetic_kmeans",
     "KMeans": "cardume.estimators.kmeans",
     "Result": "cardume.api",
+    "SOM": "cardume.estimators.som",
+    "compare": "cardume.api",
     "fit": "cardume.api",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'cardume' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    if name in __all__:
+        return import_module(f"cardume.{name}")
+    raise AttributeError(f"module 'cardume' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -32,7 +32,7 @@ def rows_of(path):
         return list(csv.reader(file))
 
 
-@pytest.mark.parametrize("method", ["genetic", "kmeans"])
+@pytest.mark.parametrize("method", ["genetic", "kmeans", "som", "paper-ga"])
 def test_clusters_count_from_one_with_centers_in_original_units(shops, method):
     result = cardume.fit(shops, k=2, method=method)
     assert result.table["cluster"].to_list() == CLUSTERS
@@ -137,18 +137,63 @@ def test_a_row_alone_in_its_cluster_is_pointed_out():
         ({"k": 0}, "k is 0"),
         ({"k": 2.5}, "k is 2.5"),
         ({"k": 4}, "only 3 that differ.* -k 3"),
-        ({"method": "som"}, "genetic, kmeans"),
+        ({"method": "ward"}, "genetic, kmeans, som, paper-ga"),
         ({"scale": "log"}, "zscore, range"),
         ({"effort": "max"}, "fast, normal"),
         ({"seed": -1}, "--seed"),
         ({"jobs": 0}, "--jobs"),
         ({"time_limit": float("nan")}, "--time-limit"),
-        ({"method": "kmeans", "time_limit": 5}, "need --method genetic"),
+        ({"method": "kmeans", "time_limit": 5}, "--time-limit does not apply to kmeans"),
+        ({"method": "som", "effort": "fast"}, "--effort .* --method genetic"),
+        ({"grid": "3x3"}, "--grid .* --method som"),
+        ({"method": "som", "fitness": "sse"}, "--fitness .* --method paper-ga"),
+        ({"generations": 5}, "--generations .* --method paper-ga"),
+        ({"method": "som", "k": None}, "how many clusters"),
+        ({"method": "som", "grid": "10"}, "as in 10x10"),
+        ({"method": "som", "grid": (0, 3)}, "as in 10x10"),
+        ({"method": "som", "grid": "1x1"}, "too few units"),
+        ({"method": "paper-ga", "fitness": "max"}, "sse, absolute"),
+        ({"method": "paper-ga", "generations": 0}, "--generations is 0"),
     ],
 )
 def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         cardume.fit(pl.DataFrame({"x": [1, 1, 1, 5, 5, 9]}), **{"k": 2, **options})
+
+
+def test_a_larger_map_is_merged_into_k_clusters_and_reports_its_errors():
+    X, truth = cardume.datasets.blobs()
+    result = cardume.fit(pl.DataFrame(X), 3, method="som", grid="6x5", scale="none")
+    assert cardume.metrics.misclassified(truth, result.labels) == 0
+    som = cardume.SOM((6, 5), n_clusters=3, random_state=0).fit(X)
+    assert result.quantization_error == som.quantization_error_
+    assert result.topographic_error == som.topographic_error_
+    assert f"Quantization error: {som.quantization_error_:.4g}" in str(result)
+    assert "K-means" not in str(result)
+
+
+def test_a_map_without_k_numbers_its_units_with_rows_without_gaps():
+    frame = pl.DataFrame(cardume.datasets.blobs()[0])
+    result = cardume.fit(frame, method="som", grid=(8, 8))
+    sizes = np.bincount(result.labels)[1:]
+    assert 3 < result.k == len(sizes) < 64 and sizes.min() > 0 and (np.diff(sizes) <= 0).all()
+    assert f"{result.k} of its 64" in result.notes[-1]
+
+
+def test_paper_ga_minimizes_the_fitness_given_and_says_so():
+    frame = pl.DataFrame({"x": [0.0, 0, 0, 0, 0, 6, 6, 6, 6, 6, 24]})
+    options = {"k": 2, "method": "paper-ga", "generations": 200}
+    assert cardume.fit(frame, **options).profiles["size"].to_list() == [10, 1]
+    result = cardume.fit(frame, fitness="absolute", **options)
+    assert result.profiles["size"].to_list() == [6, 5]
+    assert "absolute error, not the sum of squares" in " ".join(str(result).split())
+
+
+def test_paper_ga_refuses_a_large_table_unless_the_generations_are_given(monkeypatch, shops):
+    monkeypatch.setattr("cardume.workflow.search.most_rows", lambda k: 4)
+    with pytest.raises(ValueError, match=r"at most 4 rows.*--method genetic.*--generations"):
+        cardume.fit(shops, k=2, method="paper-ga")
+    assert cardume.fit(shops, k=2, method="paper-ga", generations=20).k == 2
 
 
 def test_an_array_is_sent_to_the_estimator():

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import cardume
-from cardume.cli import fit, main, terminal
+from cardume.cli import compare, fit, main, terminal
 
 
 @pytest.fixture
@@ -48,10 +48,34 @@ def test_the_municipalities_reach_the_best_known_result(run, shared_data):
     assert saved.drop("cluster").equals(pl.read_csv(file, infer_schema=False))
 
 
-def test_the_command_and_the_function_share_options_and_defaults():
-    command, function = (inspect.signature(f).parameters for f in (fit, cardume.fit))
-    assert command.keys() - function.keys() == {"file", "output", "format", "force"}
-    assert function.keys() - command.keys() == {"source", "progress"}
+def test_compare_prints_the_tables_writes_them_and_keeps_an_earlier_result(run, monkeypatch):
+    status, out, err = run("compare in.csv -k 2 --truth name --seeds 1 -o out")
+    assert (status, err) == (0, "")
+    assert re.search(r"paper-ga +1 .* 1\n", out) and out.count("Wrote") == 5
+    assert pl.read_csv("out/labels.csv")["som"].to_list() == [1, 2, 1]
+    monkeypatch.setattr("cardume.api.compare", lambda *_, **__: pytest.fail("searched"))
+    status, _, err = run("compare in.csv -k 2 -o out")
+    assert status == 1 and "--force" in err
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--method som --grid 2x2", "Topographic error"),
+        ("--method paper-ga -k 2 --fitness absolute --generations 9", "absolute"),
+    ],
+)
+def test_fit_passes_on_each_method_s_options(run, options, words):
+    status, out, _ = run(f"fit in.csv -o out {options}")
+    assert status == 0 and words in " ".join(out.split())
+
+
+@pytest.mark.parametrize("command", [fit, compare])
+def test_the_command_and_the_function_share_options_and_defaults(command):
+    function = inspect.signature(getattr(cardume, command.__name__)).parameters
+    command = inspect.signature(command).parameters
+    assert command.keys() - function.keys() <= {"file", "output", "format", "force"}
+    assert function.keys() - command.keys() <= {"source", "X", "progress"}
     for name in command.keys() & function.keys():
         assert command[name].default == function[name].default
 
@@ -65,6 +89,9 @@ def test_the_command_and_the_function_share_options_and_defaults():
         ("fit absent.csv -k 2 -o out", 1, "no file"),
         ("fit in.csv -k 2 -o out --columns [/red]", 1, "'[/red]' matches no column"),
         ("fit in.csv -k 2 -o in.csv", 1, "not a folder"),
+        ("fit in.csv -k 2 -o out --grid 3x3", 1, "use --method som"),
+        ("compare in.csv -k 2 -o out --truth kind", 1, "'kind' matches no column"),
+        ("compare in.csv -k 2 -o out --method som", 2, "--method"),
         ("fit in.csv -k two -o out", 2, "two"),
         ("fit in.csv -k 2", 2, "--output"),
         ("fit in.csv -k 2 -o out --scale [/red]", 2, "[/red]"),
@@ -145,6 +172,16 @@ def test_help_loads_no_numerical_library(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert "demo" in done.stdout and "--columns" in done.stdout
+
+
+def test_every_public_name_loads_after_a_bare_import(tmp_path):
+    done = python(
+        "import sys, cardume; assert 'numpy' not in sys.modules;"
+        "cardume.datasets.blobs, cardume.metrics.confusion",
+        tmp_path,
+    )
+    assert done.returncode == 0, done.stderr
+    assert all(hasattr(cardume, name) for name in cardume.__all__)
 
 
 def test_files_need_neither_pandas_nor_pyarrow(run, tmp_path):

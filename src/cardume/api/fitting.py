@@ -1,22 +1,27 @@
 """`cardume.fit`: read, choose columns, scale, search, describe."""
 
-import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cardume.api.result import Result
-from cardume.io.files import read_file
-from cardume.io.frames import as_frame, index_names, read_frame
 from cardume.io.numbers import Mark
-from cardume.io.table import Table, unused_name
-from cardume.workflow.columns import Names, select_columns
+from cardume.io.table import Table
+from cardume.workflow.columns import Names
+from cardume.workflow.prepare import prepare
 from cardume.workflow.profiles import largest_first, profile
-from cardume.workflow.scaling import Scale, fit_scaling
-from cardume.workflow.search import Effort, Method, check_enough_rows, make_estimator
+from cardume.workflow.scaling import Scale
+from cardume.workflow.search import (
+    Effort,
+    Fitness,
+    Grid,
+    Method,
+    check_enough_rows,
+    make_estimator,
+    too_large_for_paper_ga,
+)
 
 
 def fit(
@@ -30,6 +35,9 @@ def fit(
     seed: int = 0,
     effort: Effort = "normal",
     time_limit: float | None = None,
+    grid: Grid | None = None,
+    fitness: Fitness | None = None,
+    generations: int | None = None,
     jobs: int | None = None,
     encoding: str | None = None,
     separator: str | None = None,
@@ -44,9 +52,10 @@ def fit(
     source : path or data frame
         A CSV or Parquet file, or a pandas, Polars or other frame that Narwhals knows.
     k : int
-        The number of clusters.
-    method : {"genetic", "kmeans"}
-        A genetic search for the lowest sum of squares, or plain k-means with restarts.
+        The number of clusters. It may be left out only with `grid`.
+    method : {"genetic", "kmeans", "som", "paper-ga"}
+        A genetic search for the lowest sum of squares; plain k-means with restarts; a
+        self-organizing map; or Painho and Bação's genetic algorithm as published.
     columns : list of str, or str with commas, optional
         Names in any letter case, or patterns such as ``"*_pct"``. By default, every
         measurement; `Result.notes` says what was left out.
@@ -60,6 +69,13 @@ def fit(
         How much work the genetic search does.
     time_limit : float, optional
         Search for this many seconds instead.
+    grid : str or pair of int, optional
+        For "som": a map such as ``"10x10"`` or ``(10, 10)``. Its units are merged into k clusters,
+        or without k are each a cluster. By default, a line of k units trained row by row.
+    fitness : {"sse", "absolute", "determinant"} or callable, optional
+        For "paper-ga": what to minimize. By default, the sum of squares.
+    generations : int, optional
+        For "paper-ga". By default 15,000, and a table too large for those is refused.
     jobs : int, optional
         The number of threads. By default, every core.
     encoding, separator, decimal, header : optional
@@ -80,27 +96,44 @@ def fit(
     [(1, 3, 10.0), (2, 2, 92.0)]
     """
     estimator = make_estimator(
-        method, k, seed=seed, effort=effort, time_limit=time_limit, jobs=jobs
+        method,
+        k,
+        seed=seed,
+        jobs=jobs,
+        effort=effort,
+        time_limit=time_limit,
+        grid=grid,
+        fitness=fitness,
+        generations=generations,
     )
-    if isinstance(source, str | os.PathLike):
-        frame, path = None, Path(source).expanduser().absolute()
-        table = read_file(
-            path, encoding=encoding, separator=separator, decimal=decimal, header=header
-        )
-    else:
-        frame = as_frame(source)
-        table = read_frame(frame, decimal)
-        id = id or index_names(frame)
-
-    selection = select_columns(table, columns, id)
-    scaling = fit_scaling(selection.values, scale)
-    rows = scaling.apply(selection.values)
-    check_enough_rows(rows, estimator.n_clusters)
-    estimator.fit(rows, progress=progress)
+    data = prepare(
+        source,
+        columns,
+        id,
+        scale,
+        encoding=encoding,
+        separator=separator,
+        decimal=decimal,
+        header=header,
+    )
+    if k is not None:
+        check_enough_rows(data.rows, k)
+        is_published = method == "paper-ga" and generations is None
+        if is_published and (reason := too_large_for_paper_ga(len(data.rows), k)):
+            raise ValueError(
+                f"The table is too large for paper-ga: {reason}. "
+                "Use --method genetic, or raise --generations."
+            )
+    estimator.fit(data.rows, progress=progress)
 
     labels = largest_first(estimator.labels_)
-    label_column = unused_name("cluster", {name.lower() for name in table.cells.columns})
-    notes = table.notes + selection.notes + _cautions(table, labels, estimator.n_clusters)
+    label_column = data.source.unused_name("cluster")
+    notes = data.notes
+    if k is None:
+        used, units = labels.max() + 1, np.prod(estimator.shape)
+        notes.append(f"A cluster is a unit of the map; {used:,} of its {units:,} have rows.")
+    else:
+        notes += _cautions(data.source.table, labels, k)
     if label_column != "cluster":
         notes.append(f"The table has a cluster column already: the new one is {label_column}.")
     return Result(
@@ -108,13 +141,14 @@ def fit(
         label_column=label_column,
         method=method,
         scale=scale,
+        fitness=fitness,
         interrupted=estimator.interrupted_,
         evidence=getattr(estimator, "evidence_", None),
+        quantization_error=getattr(estimator, "quantization_error_", None),
+        topographic_error=getattr(estimator, "topographic_error_", None),
         notes=notes,
-        _profiles=profile(selection.values, scaling.spread, labels),
-        _source=table,
-        _numeric=selection.numeric,
-        _frame=frame,
+        _profiles=profile(data.selection.values, data.scaling.spread, labels),
+        _source=data.source,
     )
 
 

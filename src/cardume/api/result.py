@@ -6,15 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-import narwhals as nw
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
-from cardume.api.summary import CUT_SHORT, centers, overview, quality, trust
-from cardume.io.output import check_target, write_csv, write_parquet
-from cardume.io.table import Table, unique_names
+from cardume.api.summary import CUT_SHORT, caveat, centers, map_quality, overview, quality, trust
+from cardume.io.output import check_target
+from cardume.io.table import unique_names
 from cardume.io.text import paragraphs
+from cardume.workflow.prepare import Source
 from cardume.workflow.profiles import Profiles
 
 Format = Literal["csv", "parquet"]
@@ -30,12 +29,14 @@ class Result:
         Each row's cluster.
     label_column : str
         ``"cluster"``, unless the input had a column of that name.
-    method, scale : str
+    method, scale, fitness
         As given to `fit`.
     interrupted : bool
         Whether Ctrl-C cut the search short.
     evidence : named tuple or None
         How far independent searches agreed: `GeneticKMeans.evidence_`.
+    quantization_error, topographic_error : float or None
+        Those of a self-organizing map, after scaling.
     notes : list of str
         Each decision about the input: rows and columns left out, and why.
     """
@@ -44,13 +45,14 @@ class Result:
     label_column: str
     method: str
     scale: str
+    fitness: Any
     interrupted: bool
     evidence: Any
+    quantization_error: float | None
+    topographic_error: float | None
     notes: list[str]
     _profiles: Profiles
-    _source: Table
-    _numeric: list[str]
-    _frame: nw.DataFrame[Any] | None
+    _source: Source
 
     @property
     def k(self) -> int:
@@ -75,10 +77,7 @@ class Result:
     @cached_property
     def table(self) -> Any:
         """Every input row and column, plus `cluster`: the input's kind of frame, or Polars."""
-        if self._frame is None:
-            return self._labelled(self._source.with_numbers(self._numeric))
-        labels = nw.new_series(self.label_column, self.labels, backend=self._frame.implementation)
-        return self._frame.with_columns(labels).to_native()
+        return self._source.labelled({self.label_column: self.labels})
 
     @cached_property
     def profiles(self) -> Any:
@@ -87,9 +86,7 @@ class Result:
         *columns, cluster, size = unique_names([*self.columns, "cluster", "size"])
         data = {cluster: np.arange(1, self.k + 1), size: self._profiles.sizes}
         data.update(zip(columns, self._profiles.centers.T, strict=True))
-        if self._frame is None:
-            return pl.DataFrame(data)
-        return nw.from_dict(data, backend=self._frame.implementation).to_native()
+        return self._source.new_frame(data)
 
     def save(
         self, folder: str | os.PathLike[str], *, format: Format = "csv", force: bool = False
@@ -98,28 +95,27 @@ class Result:
 
         An earlier result is replaced only with `force`, and the input never.
         """
-        source = self._source
-        target = target_file(folder, format, source=source.path, force=force)
-        if format == "parquet":
-            write_parquet(self._labelled(source.with_numbers(self._numeric)), target)
-        else:
-            cells = self._labelled(source.with_decimal_points(self._numeric))
-            write_csv(cells, [*source.header, self.label_column], target, numeric=self._numeric)
+        target = target_file(folder, format, source=self._source.table.path, force=force)
+        self._source.write({self.label_column: self.labels}, target)
         return target
 
     def summary(self, width: int = 80) -> str:
         """The result in words and a table, no wider than `width` characters."""
-        name = self._source.path.name if self._source.path else "the data frame"
+        name = self._source.name
         opening = [overview(name, self._profiles, self.method, self.scale), *self.notes]
-        closing = [quality(self._profiles), CUT_SHORT if self.interrupted else trust(self.evidence)]
+        closing = [quality(self._profiles), self._trust()]
+        if self.quantization_error is not None and self.topographic_error is not None:
+            closing.insert(1, map_quality(self.quantization_error, self.topographic_error))
         table = centers(self._profiles, width)
         return "\n\n".join([paragraphs(opening, width), table, paragraphs(closing, width)])
 
     def __repr__(self) -> str:
         return self.summary()
 
-    def _labelled(self, cells: pl.DataFrame) -> pl.DataFrame:
-        return cells.with_columns(pl.Series(self.label_column, self.labels))
+    def _trust(self) -> str:
+        if self.interrupted:
+            return CUT_SHORT
+        return caveat(self.method, self.fitness) if self.evidence is None else trust(self.evidence)
 
 
 def target_file(

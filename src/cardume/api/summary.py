@@ -9,7 +9,13 @@ from numpy.typing import NDArray
 from cardume.io.text import panels, paragraphs, shorten
 from cardume.workflow.profiles import Profiles
 
-METHODS = {"genetic": "a genetic search", "kmeans": "k-means"}
+METHODS = {
+    "genetic": "a genetic search",
+    "kmeans": "k-means",
+    "som": "a self-organizing map",
+    "paper-ga": "Painho and Bação's genetic algorithm",
+}
+CRITERIA = {"absolute": "the absolute error", "determinant": "the determinant criterion"}
 SCALES = {
     "zscore": "as z-scores",
     "range": "scaled by range",
@@ -25,8 +31,8 @@ MAX_TABLE_LINES = 220
 
 def overview(name: str, profiles: Profiles, method: str, scale: str) -> str:
     return (
-        f"{_count(len(profiles.sizes), 'cluster')} in {_count(profiles.sizes.sum(), 'row')} of "
-        f"{name}, found by {METHODS[method]} on {_count(len(profiles.columns), 'column')}, "
+        f"{counted(len(profiles.sizes), 'cluster')} in {counted(profiles.sizes.sum(), 'row')} of "
+        f"{name}, found by {METHODS[method]} on {counted(len(profiles.columns), 'column')}, "
         f"{SCALES[scale]}."
     )
 
@@ -34,14 +40,38 @@ def overview(name: str, profiles: Profiles, method: str, scale: str) -> str:
 def quality(profiles: Profiles) -> str:
     return (
         f"Sum of squares: {profiles.inertia:.10g}. "
-        f"Variance explained: {_percent(profiles.variance_explained)}."
+        f"Variance explained: {percent(profiles.variance_explained)}."
+    )
+
+
+def map_quality(quantization_error: float, topographic_error: float) -> str:
+    return (
+        f"Quantization error: {quantization_error:.4g} (the mean distance from a row to its unit). "
+        f"Topographic error: {percent(topographic_error)} (the rows whose two nearest units are "
+        "not neighbors)."
+    )
+
+
+def caveat(method: str, fitness: Any) -> str:
+    """Say what a method that brings no evidence does not promise."""
+    if method == "kmeans":
+        return "K-means stops at a local optimum; the genetic method may find a better one."
+    if method == "som":
+        return (
+            "This is one map, and a map does not search for the lowest sum of squares; "
+            "the genetic method may find a lower one."
+        )
+    if fitness in (None, "sse"):
+        return "This is one run, with no local search; the genetic method may find a better result."
+    criterion = "your fitness function" if callable(fitness) else CRITERIA[fitness]
+    return (
+        f"This is one run, which sought to minimize {criterion}, not the sum of squares. "
+        "Another seed or more generations may do better."
     )
 
 
 def trust(evidence: Any) -> str:
     """Say how likely it is that a lower sum of squares exists."""
-    if evidence is None:
-        return "K-means stops at a local optimum; the genetic method may find a better one."
     if evidence.proven:
         return "This is the proven optimum: no grouping has a lower sum of squares."
     searches, reached = evidence.searches, evidence.reached
@@ -56,9 +86,9 @@ def trust(evidence: Any) -> str:
     else:
         text = f"This result builds on {ran}, none of which reached it alone."
     if evidence.runner_up_gap is not None:
-        text += f" The next best was {_percent(evidence.runner_up_gap)} worse"
+        text += f" The next best was {percent(evidence.runner_up_gap)} worse"
         if evidence.disagreement is not None:
-            share = _percent(evidence.disagreement)
+            share = percent(evidence.disagreement)
             text += f", and the others typically placed {share} of the rows differently"
         text += "."
     return text + (" More effort or time may find a better one." if reached < 2 else "")
@@ -76,7 +106,7 @@ def centers(profiles: Profiles, width: int) -> str:
     rows = [
         ["Cluster", *map(str, range(1, len(sizes))), "All"],
         ["Rows", *(f"{size:,}" for size in sizes)],
-        ["Share", *(_percent(size / sizes[-1]) for size in sizes)],
+        ["Share", *(percent(size / sizes[-1]) for size in sizes)],
         *(
             [shorten(name, max(12, width * 2 // 5)), *values]
             for name, values in zip(profiles.columns, spelled, strict=True)
@@ -116,12 +146,12 @@ def _spell(values: NDArray[np.float64], deviation: float) -> list[str]:
     return [f"{value:z,.{decimals}f}" for value in values]
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     """A percentage that rounds to neither 0 nor 100 unless it is so."""
     if 0 < share < 0.001:
         return np.format_float_positional(100 * share, 1, fractional=False, trim="-") + "%"
     return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from cardume.cli.compare import compare
 from cardume.cli.demo import demo
 from cardume.cli.fit import fit
 from cardume.cli.terminal import INTERRUPTED, complain
@@ -27,6 +28,7 @@ app = App(
     result_action="return_value",
 )
 app.command(fit)
+app.command(compare)
 app.command(demo)
 
 

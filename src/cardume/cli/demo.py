@@ -4,8 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Parameter
-
+from cardume.cli.options import OUTPUT, K
 from cardume.cli.terminal import report, say, watching
 
 if TYPE_CHECKING:
@@ -14,8 +13,8 @@ if TYPE_CHECKING:
 
 def demo(
     *,
-    k: Annotated[int, Parameter(name=["-k", "--k"])] = 3,
-    output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
+    k: Annotated[int, K] = 3,
+    output: Annotated[Path | None, OUTPUT] = None,
     force: bool = False,
 ) -> int:
     """Group 178 Italian wines by their chemistry, to show what fit does.
@@ -39,7 +38,7 @@ def demo(
     wines.insert_column(0, pl.Series("cultivar", ["ABC"[cultivar] for cultivar in data.target]))
     with watching() as progress:
         result = api.fit(wines, k, progress=progress)
-    saved = _save(result, output, force) if output else None
+    saved = [_save(result, output, force)] if output else []
 
     say("The UCI wine data, as shipped with scikit-learn: 178 wines from three cultivars.")
     print()

@@ -3,34 +3,34 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from cyclopts import Group, Parameter
-
+from cardume.cli import options
+from cardume.cli.options import OUTPUT, SEARCH, K
 from cardume.cli.terminal import report, watching
-
-SEARCH = Parameter(group=Group("Search", sort_key=1))
-READING = Parameter(group=Group("Reading CSV (worked out from the file unless given)", sort_key=2))
 
 
 def fit(
-    file: Path,
+    file: options.File,
     /,
     *,
-    k: Annotated[int | None, Parameter(name=["-k", "--k"])] = None,
-    output: Annotated[Path, Parameter(name=["--output", "-o"])],
-    columns: str | None = None,
-    id: str | None = None,
-    scale: Literal["zscore", "range", "robust", "none"] = "zscore",
+    k: Annotated[int | None, K] = None,
+    output: Annotated[Path, OUTPUT],
+    columns: options.Columns = None,
+    id: options.Ids = None,
+    scale: options.Scale = "zscore",
     format: Literal["csv", "parquet"] = "csv",
-    force: bool = False,
-    method: Annotated[Literal["genetic", "kmeans"], SEARCH] = "genetic",
+    force: options.Force = False,
+    method: Annotated[Literal["genetic", "kmeans", "som", "paper-ga"], SEARCH] = "genetic",
     effort: Annotated[Literal["fast", "normal", "thorough"], SEARCH] = "normal",
     time_limit: Annotated[float | None, SEARCH] = None,
+    grid: Annotated[str | None, SEARCH] = None,
+    fitness: Annotated[Literal["sse", "absolute", "determinant"] | None, SEARCH] = None,
+    generations: Annotated[int | None, SEARCH] = None,
     seed: Annotated[int, SEARCH] = 0,
-    jobs: Annotated[int | None, SEARCH] = None,
-    encoding: Annotated[str | None, READING] = None,
-    separator: Annotated[str | None, READING] = None,
-    decimal: Annotated[Literal[".", ","] | None, READING] = None,
-    header: Annotated[bool | None, READING, Parameter(negative="--no-header")] = None,
+    jobs: options.Jobs = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    decimal: options.Decimal = None,
+    header: options.Header = None,
 ) -> int:
     """Find the best k groups in a table.
 
@@ -38,40 +38,26 @@ def fit(
 
     Parameters
     ----------
-    file
-        A CSV or Parquet file, with one row for each thing to group.
     k
-        The number of clusters (required).
+        The number of clusters (required, except with --grid).
     output
         The folder for clusters.csv: the input, plus a cluster column.
-    columns
-        Names or patterns, such as age,income,'pct_*'. By default, every measurement.
-    id
-        Columns that identify rows, and are never clustered on.
-    scale
-        How to put the columns on one scale.
     format
         The format of the output.
-    force
-        Replace an earlier result.
     method
-        A genetic search for the best result, or plain k-means.
+        Genetic search, k-means, a self-organizing map, or Painho and Bação's genetic algorithm.
     effort
-        How much work the genetic search does.
+        For genetic: how much work the search does.
     time_limit
-        Search for this many seconds instead.
+        For genetic: search for this many seconds instead.
+    grid
+        For som: a map such as 10x10, merged into k clusters. Without -k, each unit is a cluster.
+    fitness
+        For paper-ga: what to minimize. By default sse, the sum of squares.
+    generations
+        For paper-ga: how many to breed. By default, 15000.
     seed
         The same seed gives the same result.
-    jobs
-        The number of threads. By default, every core.
-    encoding
-        Such as cp1250 or shift_jis.
-    separator
-        One character, or tab, or space.
-    decimal
-        The decimal mark.
-    header
-        Whether the table starts with column names.
     """
     from cardume import api
     from cardume.api.result import target_file
@@ -89,6 +75,9 @@ def fit(
             seed=seed,
             effort=effort,
             time_limit=time_limit,
+            grid=grid,
+            fitness=fitness,
+            generations=generations,
             jobs=jobs,
             encoding=encoding,
             separator=separator,
@@ -96,4 +85,4 @@ def fit(
             header=header,
             progress=progress,
         )
-    return report(result, result.save(output, format=format, force=force))
+    return report(result, [result.save(output, format=format, force=force)])

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from cardume.io.text import paragraphs, printable
 
 if TYPE_CHECKING:
-    from cardume.api import Result
+    from cardume.api import Comparison, Result
 
 INTERRUPTED = 130  # What shells report for Ctrl-C.
 QUIET_SECONDS = 0.5
@@ -24,11 +24,11 @@ def complain(message: str) -> None:
     print(f"Error: {printable(message)}", file=sys.stderr)
 
 
-def report(result: "Result", saved: Path | None) -> int:
+def report(result: "Result | Comparison", saved: list[Path]) -> int:
     """Print the summary, and return the exit status."""
     print(result.summary(_width()))
-    if saved:
-        print(f"Wrote {printable(str(saved))}")
+    for path in saved:
+        print(f"Wrote {printable(str(path))}")
     return INTERRUPTED if result.interrupted else 0
 
 

@@ -51,7 +51,12 @@ def _to_polars(column: nw.Series[Any]) -> pl.Series:
     values = [None if gone else cell for cell, gone in zip(column.to_list(), missing, strict=True)]
     if column.dtype == nw.Categorical or column.dtype == nw.Enum:
         return _spelled(values).cast(pl.Categorical)
-    if column.dtype == nw.Unknown or len(set(map(type, values)) - {type(None)}) > 1:
+    return _spelled(values) if column.dtype == nw.Unknown else to_series(values)
+
+
+def to_series(values: list[Any]) -> pl.Series:
+    """Python's values as a column: of their own type if they share one, or else as text."""
+    if len(set(map(type, values)) - {type(None)}) > 1:
         return _spelled(values)
     try:
         series = pl.Series(values)

@@ -21,9 +21,13 @@ class Selection(NamedTuple):
     numeric: list[str]
     """Every column, chosen or not, that holds quantities and no words."""
     notes: list[str]
+    truth: str | None
+    """The exact name of the column of true classes."""
 
 
-def select_columns(table: Table, columns: Names = None, ids: Names = None) -> Selection:
+def select_columns(
+    table: Table, columns: Names = None, ids: Names = None, truth: str | None = None
+) -> Selection:
     """Take the columns asked for, or else every measurement.
 
     A column named in full is always used. A pattern, like no choice at all, takes only the
@@ -34,6 +38,11 @@ def select_columns(table: Table, columns: Names = None, ids: Names = None) -> Se
         raise ValueError("The table has no rows of data. Give one row for each thing to group.")
     id_names = [name for word in _split(ids, names) for name in _match(word, names, "--id")]
     roles = {name: Role.ID if name in id_names else find_role(table, name) for name in names}
+    if truth is not None:
+        truth, *others = _match(truth, names, "--truth")
+        if others:
+            raise ValueError(f"--truth matches {_listing([truth, *others])}. Name one column.")
+        roles[truth] = Role.TRUTH
 
     words = _split(columns, names)
     if columns is not None and not words:
@@ -42,6 +51,8 @@ def select_columns(table: Table, columns: Names = None, ids: Names = None) -> Se
     named = {name for word in words for name in _named(word, names)}
     if both := named.intersection(id_names):
         raise ValueError(f"{both.pop()!r} is in both --id and --columns. Take it out of one.")
+    if truth in named:
+        raise ValueError(f"{truth!r} is in both --truth and --columns. Take it out of --columns.")
     candidates = list(dict.fromkeys(matches)) or names
     chosen = [name for name in candidates if name in named or roles[name] is Role.MEASUREMENT]
     left_out = [name for name in candidates if name not in chosen]
@@ -60,7 +71,7 @@ def select_columns(table: Table, columns: Names = None, ids: Names = None) -> Se
         and reading.words.is_empty()
         and reading.doubt is None
     ]
-    return Selection(values, numeric, notes)
+    return Selection(values, numeric, notes, truth)
 
 
 def _listing(names: Sequence[str], limit: int = 30) -> str:

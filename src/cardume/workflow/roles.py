@@ -21,6 +21,7 @@ class Role(StrEnum):
     MEASUREMENT = "measurements"
     ID = "ids or codes"
     CLUSTER = "earlier clusters"
+    TRUTH = "the true classes"
     TEXT = "text"
     DATE = "dates or times"
     FLAG = "true or false"

@@ -1,0 +1,191 @@
+"""What `cardume.compare` returns."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import polars as pl
+from numpy.typing import NDArray
+
+from cardume.api.scoreboard import CUT_SHORT, agreements, confusions, overview, scores
+from cardume.io.output import check_target, write_csv
+from cardume.io.text import paragraphs
+from cardume.metrics import Confusion, confusion, disagreement, misclassified
+from cardume.workflow.prepare import Labels, Source
+from cardume.workflow.trials import Trial
+
+FILES = ("methods", "runs", "agreement", "confusion", "labels")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """The methods side by side. Tables are frames of the input's kind, or Polars.
+
+    A method's best run is the one with the lowest sum of squares: true classes have no say in it.
+
+    Attributes
+    ----------
+    k : int
+    columns : list of str
+        The columns that were clustered on.
+    scale : str
+    interrupted : bool
+        Whether Ctrl-C kept some runs from finishing. Those are left out.
+    notes : list of str
+        Rows, columns and methods left out, and why.
+    """
+
+    k: int
+    columns: list[str]
+    scale: str
+    interrupted: bool
+    notes: list[str]
+    _trials: list[Trial]
+    _truth: NDArray[Any] | None
+    _source: Source
+
+    @cached_property
+    def methods(self) -> Any:
+        """For each `method`: its `runs`; their `best`, `median` and `worst` sums of squares; their
+        median `seconds`; and, given true classes, the rows `misclassified` by its best run."""
+        return self._native(self._methods)
+
+    @cached_property
+    def runs(self) -> Any:
+        """For each run: `method`, `seed`, `inertia`, `seconds`, and perhaps `misclassified`."""
+        return self._native(self._runs)
+
+    @cached_property
+    def agreement(self) -> Any:
+        """For each pair of methods, the share of rows that their best runs place alike."""
+        return self._native(self._agreement)
+
+    @cached_property
+    def confusion(self) -> dict[str, Any]:
+        """Each method's best run against the true classes, if any: a row for each `class`, and a
+        column for each cluster, in the order of the classes that they are matched to."""
+        return {
+            method: self._source.new_frame(
+                {"class": table.classes.tolist()}
+                | {f"cluster_{c}": n for c, n in zip(table.clusters, table.counts.T, strict=True)}
+            )
+            for method, table in self._confusions.items()
+        }
+
+    @property
+    def labels(self) -> Labels:
+        """Each method's best run: every row's cluster, from 1, largest first."""
+        return {method: trials[0].labels for method, trials in self._ranked.items()}
+
+    def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> list[Path]:
+        """Write the tables as CSV files, each whole or not at all, and return their paths.
+
+        An earlier comparison is replaced only with `force`, and the input never.
+        """
+        targets = target_files(folder, source=self._source.table.path, force=force)
+        tables = {"methods": self._methods, "runs": self._runs, "agreement": self._agreement}
+        if self._confusions:
+            tables["confusion"] = self._confusion_cells()
+        for name, table in tables.items():
+            write_csv(table, table.columns, targets[name])
+        if not self._confusions:
+            targets.pop("confusion").unlink(missing_ok=True)  # It would pass for this one's.
+        columns = {self._source.unused_name(name): each for name, each in self.labels.items()}
+        self._source.write(columns, targets["labels"])
+        return list(targets.values())
+
+    def summary(self, width: int = 80) -> str:
+        """The comparison in words and tables, no wider than `width` characters."""
+        shape = len(self._trials[0].labels), len(self.columns)
+        opening = [overview(self._source.name, self.k, shape, self.scale), *self.notes]
+        parts = [
+            paragraphs(opening + [CUT_SHORT] * self.interrupted, width),
+            scores(self._methods, width),
+            agreements(self._agreement, width),
+            *confusions(self._confusions, width),
+        ]
+        return "\n\n".join(parts)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    @cached_property
+    def _ranked(self) -> dict[str, list[Trial]]:
+        """Each method's runs, best first."""
+        ranked: dict[str, list[Trial]] = {trial.method: [] for trial in self._trials}
+        for trial in sorted(self._trials, key=lambda trial: trial.inertia):
+            ranked[trial.method].append(trial)
+        return ranked
+
+    @cached_property
+    def _confusions(self) -> dict[str, Confusion]:
+        if self._truth is None:
+            return {}
+        return {method: confusion(self._truth, labels) for method, labels in self.labels.items()}
+
+    @cached_property
+    def _methods(self) -> pl.DataFrame:
+        return pl.DataFrame(
+            {
+                "method": method,
+                "runs": len(trials),
+                "best": trials[0].inertia,
+                "median": median(trial.inertia for trial in trials),
+                "worst": trials[-1].inertia,
+                "seconds": median(trial.seconds for trial in trials),
+                **self._errors(trials[0]),
+            }
+            for method, trials in self._ranked.items()
+        )
+
+    @cached_property
+    def _runs(self) -> pl.DataFrame:
+        fields = "method", "seed", "inertia", "seconds"
+        return pl.DataFrame(
+            {field: getattr(trial, field) for field in fields} | self._errors(trial)
+            for trial in self._trials
+        )
+
+    @cached_property
+    def _agreement(self) -> pl.DataFrame:
+        labels = self.labels
+        return pl.DataFrame(
+            {"method": method} | {other: 1 - disagreement(ours, labels[other]) for other in labels}
+            for method, ours in labels.items()
+        )
+
+    def _confusion_cells(self) -> pl.DataFrame:
+        """One row for each cell, since the methods' matrices need not have the same columns."""
+        return pl.DataFrame(
+            {
+                "method": method,
+                "class": name,
+                "cluster": cluster,
+                "rows": int(table.counts[row, column]),
+                "matched": table.is_match(row, column),
+            }
+            for method, table in self._confusions.items()
+            for row, name in enumerate(table.classes.tolist())
+            for column, cluster in enumerate(table.clusters.tolist())
+        )
+
+    def _errors(self, trial: Trial) -> dict[str, int]:
+        if self._truth is None:
+            return {}
+        return {"misclassified": misclassified(self._truth, trial.labels)}
+
+    def _native(self, table: pl.DataFrame) -> Any:
+        return self._source.new_frame(table.to_dict(as_series=False))
+
+
+def target_files(
+    folder: str | os.PathLike[str], *, source: Path | None, force: bool
+) -> dict[str, Path]:
+    """The files that a comparison would be saved to, or an error if any may not be."""
+    targets = {name: Path(folder).expanduser() / f"{name}.csv" for name in FILES}
+    for target in targets.values():
+        check_target(target, source=source, force=force)
+    return targets

@@ -8,6 +8,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 import cardume
 from cardume.workflow import trials
+from cardume.workflow.search import too_large_for_paper_ga
 
 METHODS = ["genetic", "kmeans", "som", "paper-ga"]
 X = np.array([[0, 0], [1, 0], [0, 1], [10, 10], [11, 10], [10, 11], [11, 11.0]])
@@ -89,6 +90,10 @@ def test_paper_ga_is_left_out_of_a_table_too_large_for_it(monkeypatch):
     comparison = cardume.compare(X, 2, seeds=1)
     assert list(comparison.labels) == METHODS[:3] and not comparison.interrupted
     assert "Left out paper-ga" in comparison.notes[-1] and "at most 6 rows" in comparison.notes[-1]
+
+
+def test_paper_ga_is_left_out_of_more_clusters_than_it_holds():
+    assert "256 clusters" in too_large_for_paper_ga(260, 257)
 
 
 def test_time_in_the_compiler_is_not_counted(monkeypatch):

@@ -153,6 +153,7 @@ def test_a_row_alone_in_its_cluster_is_pointed_out():
         ({"method": "som", "grid": (0, 3)}, "as in 10x10"),
         ({"method": "som", "grid": "1x1"}, "too few units"),
         ({"method": "paper-ga", "fitness": "max"}, "sse, absolute"),
+        ({"method": "paper-ga", "k": 257}, "holds 256"),
         ({"method": "paper-ga", "generations": 0}, "--generations is 0"),
     ],
 )

@@ -14,6 +14,7 @@ from cardume.estimators.genetic_clustering import GeneticClustering, most_rows
 from cardume.estimators.genetic_kmeans import GeneticKMeans
 from cardume.estimators.kmeans import KMeans
 from cardume.estimators.som import SOM
+from cardume.evolution.labels import MOST_CLUSTERS
 
 Method = Literal["genetic", "kmeans", "som", "paper-ga"]
 Effort = Literal["fast", "normal", "thorough"]
@@ -58,6 +59,8 @@ def make_estimator(
     if method == "kmeans":
         return KMeans(k, **shared)
     if method == "paper-ga":
+        if k > MOST_CLUSTERS:
+            raise ValueError(f"k is {k}, but paper-ga holds {MOST_CLUSTERS}. Use --method genetic.")
         return GeneticClustering(k, **_breeding(fitness, generations), **shared)
     if time_limit is not None and not (isinstance(time_limit, Real) and 0 < time_limit < math.inf):
         raise ValueError(f"--time-limit is {time_limit!r}; give a positive number of seconds.")
@@ -84,7 +87,9 @@ def check_seeds(first: int, count: int, jobs: int | None) -> range:
 
 
 def too_large_for_paper_ga(n_rows: int, k: int) -> str | None:
-    """Say why its default generations would not do, if so."""
+    """Say why its published settings would not do, if so."""
+    if k > MOST_CLUSTERS:
+        return f"it holds at most {MOST_CLUSTERS} clusters"
     if n_rows <= most_rows(k):
         return None
     return (

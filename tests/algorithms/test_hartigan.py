@@ -30,6 +30,12 @@ def test_it_escapes_the_point_where_lloyd_ends():
     assert (np.diff(freed.history_) <= 1e-9).all()
 
 
+def test_the_rounding_of_far_means_sends_no_row_back_and_forth():
+    for seed in range(60):
+        X = table("grid", 40, 3, seed) + 1e12
+        assert KMeans(8, algorithm="hartigan", n_init=1, random_state=0).fit(X).converged_
+
+
 def test_max_iter_counts_sweeps():
     X = table("noise", 2000, 5, 0)
     model = KMeans(10, init=X[:10], algorithm="hartigan", max_iter=2).fit(X)

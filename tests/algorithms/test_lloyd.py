@@ -57,7 +57,7 @@ def test_neither_an_outlier_nor_small_units_end_a_run_early():
     assert np.array_equal(shrunk.labels_, plain.labels_)
 
 
-@pytest.mark.parametrize("algorithm", ["lloyd", "hartigan"])
+@pytest.mark.parametrize("algorithm", ["lloyd", "online", "hartigan"])
 @pytest.mark.parametrize("max_iter", [1, 300])
 def test_identical_starting_centers_all_end_with_rows(algorithm, max_iter):
     X = np.repeat(table("grid", 60, 3, 0), 3, axis=0)

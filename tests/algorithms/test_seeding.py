@@ -4,6 +4,8 @@ import pytest
 from sklearn.cluster import kmeans_plusplus
 from tables import table
 
+from cardume import KMeans
+from cardume.algorithms.refining import refined
 from cardume.algorithms.seeding import PlusPlus, draw, random_partition, random_rows
 from cardume.algorithms.summary import summary
 from cardume.blocks.assignment import Assignment
@@ -33,7 +35,8 @@ def test_pools_find_each_of_many_rare_rows_at_many_scales():
 
 @pytest.mark.parametrize("rows", [100, 10_000])
 @pytest.mark.parametrize(
-    "start", [random_rows, random_partition, lambda blocks, k, rng: PlusPlus(blocks, k)(rng)]
+    "start",
+    [random_rows, random_partition, refined, lambda blocks, k, rng: PlusPlus(blocks, k)(rng)],
 )
 def test_no_start_uses_a_row_without_weight(start, rows):
     X = np.random.default_rng(0).random((rows, 2))
@@ -42,6 +45,15 @@ def test_no_start_uses_a_row_without_weight(start, rows):
     for rng in generators(5):
         centers = start(blocks, 7, rng)
         assert centers.max() < 1 and len(np.unique(centers, axis=0)) == 7
+
+
+def test_refined_starts_end_lower_than_random_ones():
+    X = table("blobs", 3000, 6, 0)
+    refined_ends, random_ends = (
+        [KMeans(7, init=init, n_init=1, random_state=s).fit(X).inertia_ for s in range(30)]
+        for init in ("refined", "random")
+    )
+    assert np.mean(refined_ends) < 0.9 * np.mean(random_ends)
 
 
 def test_draws_estimate_sums_without_bias():

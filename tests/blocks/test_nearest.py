@@ -25,6 +25,12 @@ def test_the_lowest_center_wins_a_tie(columns):
     assert np.array_equal(nearest(Blocks(X), X[:30]), naive.nearest(X, X[:30]))
 
 
+@pytest.mark.parametrize("columns", [2, 3, 7])
+def test_ties_in_the_last_bit_fall_as_in_numpy(columns):
+    X = table("grid", 2000, columns, 0) * 0.1
+    assert np.array_equal(nearest(Blocks(X), X[:7]), naive.nearest(X, X[:7]))
+
+
 @pytest.mark.parametrize("columns", [1, 3, 40])
 def test_rows_closer_to_a_boundary_than_float32_can_tell_are_settled(columns):
     rng = np.random.default_rng(0)

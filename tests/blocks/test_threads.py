@@ -1,5 +1,8 @@
+import importlib
 import os
+import signal
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -26,6 +29,24 @@ def test_an_error_stops_the_other_threads_before_it_is_raised():
     with pytest.raises(KeyboardInterrupt):
         run_all(work, range(9), 2, stop)
     assert len(ended) == 1
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+def test_ctrl_c_is_heard_during_long_work_although_polars_is_loaded():
+    importlib.import_module("polars")
+    stop, was_waiting, was_stopped = np.zeros(1, bool), threading.Event(), []
+
+    def work(item, thread):
+        was_waiting.wait(5)
+        time.sleep(0.02)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        for _ in range(1000):
+            time.sleep(0 if stop[0] else 0.01)
+        was_stopped.append(stop[0])
+
+    with pytest.raises(KeyboardInterrupt):
+        run_all(work, [0], 1, stop, is_long=True, on_wait=was_waiting.set)
+    assert was_waiting.is_set() and was_stopped == [True]
 
 
 def test_the_default_honors_omp_num_threads(monkeypatch):

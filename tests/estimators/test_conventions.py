@@ -14,7 +14,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from tables import table
 
-from cardume import GeneticKMeans, KMeans
+from cardume import SOM, GeneticClustering, GeneticKMeans, KMeans
 
 X = table("blobs", 300, 3, 0)
 # Scikit-learn's own KMeans fails these too: shuffled or repeated rows draw other random starts.
@@ -30,7 +30,15 @@ def model(request):
 
 
 @parametrize_with_checks(
-    [KMeans(), KMeans(algorithm="hartigan"), GeneticKMeans()],
+    [
+        KMeans(),
+        KMeans(algorithm="hartigan"),
+        KMeans(algorithm="online", init="refined", n_init=2),
+        GeneticKMeans(),
+        GeneticClustering(generations=150),
+        SOM((3, 2)),
+        SOM((3, 2), algorithm="online"),
+    ],
     expected_failed_checks=lambda _: RANDOM_STARTS,
 )
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -118,6 +126,22 @@ def test_ctrl_c_keeps_the_best_so_far(model, rows):
 
 
 @pytest.mark.parametrize(
+    "model", [GeneticClustering(3), SOM(), SOM(algorithm="online", n_clusters=3)]
+)
+def test_ctrl_c_ends_the_papers_methods_with_every_row_labelled(model):
+    def progress(share, _):
+        if share > 0:
+            raise KeyboardInterrupt
+
+    with pytest.warns(ConvergenceWarning, match="interrupted"):
+        model.fit(X, progress=progress)
+    assert model.interrupted_ and len(model.history_) <= 2
+    assert model.inertia_ == pytest.approx(
+        np.square(X - model.cluster_centers_[model.labels_]).sum()
+    )
+
+
+@pytest.mark.parametrize(
     ("make", "name", "value"),
     [
         *[(KMeans, "n_clusters", value) for value in (0, 2.5, "3", True)],
@@ -131,6 +155,22 @@ def test_ctrl_c_keeps_the_best_so_far(model, rows):
         (KMeans, "device", "cuda"),
         (KMeans, "n_jobs", 0),
         (KMeans, "random_state", -1),
+        (GeneticClustering, "fitness", "median"),
+        (GeneticClustering, "fitness", lambda X, labels: "good"),
+        (GeneticClustering, "fitness", lambda X, labels: np.nan),
+        (GeneticClustering, "population_size", 1),
+        (GeneticClustering, "population_size", 10**9),
+        (GeneticClustering, "mutation", 2),
+        (GeneticClustering, "crossover", -1),
+        (GeneticClustering, "replacement", "half"),
+        (GeneticClustering, "generations", 0),
+        (GeneticClustering, "n_clusters", 257),
+        *[(SOM, "shape", value) for value in (5, (0, 3), (2, 2, 2), (10**5, 10**5))],
+        (SOM, "n_clusters", 101),
+        (SOM, "topology", "round"),
+        (SOM, "init", np.zeros((100, 3))),
+        (SOM, "epochs", 0.5),
+        (SOM, "radius", -1),
         (GeneticKMeans, "effort", "high"),
         (GeneticKMeans, "time_limit", 0),
         (GeneticKMeans, "time_limit", np.inf),

@@ -27,8 +27,13 @@ UNIFORM = rng().random((500, 2))
 
 
 @pytest.fixture(
-    params=[KMeans, partial(KMeans, algorithm="hartigan"), GeneticKMeans],
-    ids=["lloyd", "hartigan", "genetic"],
+    params=[
+        KMeans,
+        partial(KMeans, algorithm="hartigan"),
+        partial(KMeans, algorithm="online"),
+        GeneticKMeans,
+    ],
+    ids=["lloyd", "hartigan", "online", "genetic"],
 )
 def make(request):
     return partial(request.param, random_state=0)
@@ -92,7 +97,7 @@ def test_k7_as_many_clusters_as_rows_and_more(make):
         make(3).fit(BLOBS[:2])
 
 
-@pytest.mark.parametrize("algorithm", ["lloyd", "hartigan"])
+@pytest.mark.parametrize("algorithm", ["lloyd", "online", "hartigan"])
 def test_k8_an_empty_cluster_is_refilled(algorithm):
     model = KMeans(3, init=[[0], [10], [1000]], algorithm=algorithm).fit([[0.0], [1], [10], [11]])
     assert (len(set(model.labels_)), model.inertia_) == (3, 0.5)
@@ -135,6 +140,21 @@ def test_k12_a_missing_value_is_located(make, value, word):
         make(3).fit(pd.DataFrame(X, columns=["a", "b"]))
     with pytest.raises(ValueError, match=f"{word} in row 5, column 1"):
         make(3).fit(BLOBS).predict(X.astype("f4"))
+
+
+def test_k12_a_masked_value_is_missing_and_a_column_of_text_is_named(make):
+    with pytest.raises(ValueError, match="NaN in row 100, column 0"):
+        make(3).fit(np.ma.masked_greater(BLOBS, 1))
+    for column in "x", pd.Timestamp(0):
+        with pytest.raises(ValueError, match="Column 'c' is of type"):
+            make(3).fit(pd.DataFrame(BLOBS, columns=["a", "b"]).assign(c=column))
+
+
+def test_k13_integers_that_float64_would_merge_are_refused(make):
+    steps = np.int64([[0], [1], [10], [11]])
+    with pytest.raises(ValueError, match="Subtract the column's minimum"):
+        make(2).fit(steps + 2**60)
+    assert naive.same_partition(make(2).fit_predict(steps * 10**12 + 2**60), [0, 0, 1, 1])
 
 
 def test_k13_integers_neither_wrap_nor_round(make):

@@ -12,7 +12,7 @@ from cardume.blocks.memory import Blocks
 from cardume.blocks.threads import run_all
 from cardume.kernels.cpu.breeding import Nursery, develop
 from cardume.kernels.cpu.jit import unchecked
-from cardume.kernels.cpu.partition import Partition
+from cardume.kernels.cpu.partition import IMMOVABLE, Partition
 from cardume.kernels.cpu.picking import Bench, Points
 from cardume.kernels.cpu.screen import TILE, UNIT
 
@@ -25,8 +25,11 @@ _LONG_PASS = (
 class Hartigan:
     """A table made ready for single-row moves among `count` clusters. It keeps a float32 copy."""
 
-    def __init__(self, blocks: Blocks, count: int, stop: np.ndarray) -> None:
-        self.count, self.stop = count, stop
+    def __init__(
+        self, blocks: Blocks, count: int, stop: np.ndarray, by_distance: bool = False
+    ) -> None:
+        """With `by_distance`, a row moves only to a nearer center: the online form of k-means."""
+        self.count, self.stop, self._by_distance = count, stop, by_distance
         self.is_long = Layout(blocks.table, count).cycles > _LONG_PASS
         length, self._width = padded(blocks.length, TILE), padded(blocks.width, 8)
         self._unit, weights = 1.0, np.zeros(0, np.float32)
@@ -86,10 +89,9 @@ class Hartigan:
         self, assignment: Assignment, centers: np.ndarray, most_sweeps: int
     ) -> Iterator[Step]:
         """Yield a step for each sweep, until no single row can move with gain."""
-        assignment.forget()
-        tally = assignment.tally(centers)
-        yield Step(centers, tally.cost, tally.scatter, False)
-        partition, left = self.start(assignment.labels(), tally.means), most_sweeps
+        for first in lloyd(assignment, centers, 0):  # One step, unless a cluster needs refilling.
+            yield first._replace(is_settled=False)
+        partition, left = self.start(assignment.labels(), first.centers), most_sweeps
         while left:
             # A descent's bounds are hopeful, so only a fresh look that moves nothing is the end.
             ((trace, _),) = run_all(
@@ -110,7 +112,9 @@ class Hartigan:
     def _blank(self) -> Partition:
         labels, upper, lower = aligned((3, len(self._points.errors)), np.float32)
         means = aligned((self.count, self._width), np.float64)
-        return Partition(labels.view(np.int32), upper, lower, means, *np.zeros((2, self.count)))
+        masses, costs = np.zeros((2, self.count))
+        judged = np.full(self.count, IMMOVABLE) if self._by_distance else masses
+        return Partition(labels.view(np.int32), upper, lower, means, masses, costs, judged)
 
     def _room(self) -> tuple[Bench, Nursery]:
         """Get the calling thread's working space."""

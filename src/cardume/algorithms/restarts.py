@@ -23,9 +23,9 @@ class Solution(NamedTuple):
     centers: np.ndarray
     labels: np.ndarray
     inertia: float
-    history: np.ndarray
-    steps: int
-    is_settled: bool
+    history: np.ndarray = np.empty(0)
+    steps: int = 0
+    is_settled: bool = True
     is_interrupted: bool = False
 
 
@@ -42,6 +42,15 @@ def solution_at(blocks: Blocks, centers: np.ndarray) -> Solution:
     assignment = Assignment(blocks, len(centers), blocks.threads)
     *_, last = lloyd(assignment, centers, 0)
     return conclude(assignment, [last[1:3]], last)
+
+
+def solution_for(blocks: Blocks, labels: np.ndarray, count: int) -> Solution:
+    """Find the means of labels that are not to be changed. An empty cluster copies a full one's."""
+    anchors = np.zeros(count, np.intp)
+    anchors[labels] = np.arange(len(labels))
+    tally = Assignment(blocks, count, blocks.threads).tally_of(labels, blocks.take(anchors))
+    tally.means[tally.masses <= 0] = tally.means[np.argmax(tally.masses > 0)]
+    return Solution(tally.means, labels, tally.scatter)
 
 
 def threads_across_runs(blocks: Blocks, count: int, runs: int) -> int:

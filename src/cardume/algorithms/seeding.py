@@ -17,18 +17,17 @@ _NO_COST = 1e-290
 _PRODUCTS_PER_CALL = 2e9  # Ctrl-C is heard between calls.
 
 
-def draw(shares: np.ndarray, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Sample rows in proportion to `shares`, one from each of `count` equal strata.
-
-    Returns the distinct rows drawn, and for each a factor that makes sums over them unbiased.
-    """
+def strata(shares: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Draw rows in proportion to `shares`, one from each of `count` equal strata, in order."""
     running = np.cumsum(shares)
-    step = running[-1] / count
-    targets = np.minimum(
-        (np.arange(count) + rng.random(count)) * step, np.nextafter(running[-1], 0)
-    )
-    indices, repeats = np.unique(running.searchsorted(targets, "right"), return_counts=True)
-    return indices, repeats * step / shares[indices]
+    targets = (np.arange(count) + rng.random(count)) * (running[-1] / count)
+    return running.searchsorted(np.minimum(targets, np.nextafter(running[-1], 0)), "right")
+
+
+def draw(shares: np.ndarray, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct rows that `strata` draws, with factors that make their sums unbiased."""
+    indices, repeats = np.unique(strata(shares, count, rng), return_counts=True)
+    return indices, repeats * (shares.sum() / count) / shares[indices]
 
 
 def random_rows(blocks: Blocks, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -48,7 +47,7 @@ def random_partition(blocks: Blocks, count: int, rng: np.random.Generator) -> np
     labels = np.zeros(blocks.length, np.int32)
     labels[order] = np.arange(len(order)) % count
     anchors = blocks.take(np.resize(order, count))
-    return Assignment(blocks, count, blocks.threads).means_of(labels, anchors)
+    return Assignment(blocks, count, blocks.threads).tally_of(labels, anchors).means
 
 
 class PlusPlus:
@@ -86,7 +85,7 @@ class PlusPlus:
         self, chances: np.ndarray, chosen: np.ndarray, rng: np.random.Generator
     ) -> int:
         blocks, weights = self._blocks, self._blocks.weights
-        chosen[0] = rng.integers(blocks.length) if weights is None else draw(weights, 1, rng)[0][0]
+        chosen[0] = rng.integers(blocks.length) if weights is None else strata(weights, 1, rng)[0]
         least, measured, done = np.empty(0), 0, 1
         while done < self._count:
             centers = blocks.take(chosen[measured:done])

@@ -27,9 +27,10 @@ class Tally(NamedTuple):
 class Assignment:
     """Bounds and running sums for `count` centers: a cache, which never changes a label."""
 
-    def __init__(self, blocks: Blocks, count: int, threads: int) -> None:
+    def __init__(self, blocks: Blocks, count: int, threads: int, is_restless: bool = False) -> None:
+        """Centers that are restless, and never settle, would not repay bounds by group."""
         self.blocks, self._threads = blocks, threads
-        self._group_size = _group_size(blocks.table, count)
+        self._group_size = count if is_restless else _group_size(blocks.table, count)
         self._labeller = Labeller(blocks, count, threads, self._group_size)
         width = padded(blocks.width, 8)
         self._anchors = np.zeros((count, width))
@@ -38,6 +39,8 @@ class Assignment:
         self._sums = [Sums(self._anchors, lines) for lines in self._lines]
         self._order: np.ndarray | None = None  # How the kernels number the centers, if otherwise.
         self._is_fresh = True
+        if not recount.overloads:  # Few fits need it, but a later one should not pause to compile.
+            recount(blocks.rows, np.empty((2, 0), np.int32), self._sums[0])
 
     def labels(self) -> np.ndarray:
         """Copy out the latest labels."""
@@ -66,12 +69,12 @@ class Assignment:
         places = self._labeller.precedence
         return tally._replace(means=tally.means[places], masses=tally.masses[places])
 
-    def means_of(self, labels: np.ndarray, anchors: np.ndarray) -> np.ndarray:
-        """Average the rows under each given label. `anchors` stand in for the absent ones."""
+    def tally_of(self, labels: np.ndarray, anchors: np.ndarray) -> Tally:
+        """Sum up the clusters of given labels. `anchors` stand in for the absent ones' means."""
         self.forget()
         self._labeller.labels[:] = labels
         self._recount(np.ones(len(anchors), bool), anchors)
-        return self._merge(anchors, 0).means
+        return self._merge(anchors, 0)
 
     def _merge(self, centers: np.ndarray, moved: int) -> Tally:
         means, table = np.empty(centers.shape), np.empty((2, len(centers)))

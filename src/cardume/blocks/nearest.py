@@ -11,6 +11,7 @@ from cardume.kernels.cpu.screen import TILE, Screen, place_centers, slack_for
 from cardume.kernels.cpu.tally import Sums
 
 _NO_ERRORS = np.empty(0)
+_NONE_BARRED = np.empty(0, np.int32)
 _NO_SUMS = Sums(np.empty((0, 0)), np.empty((0, 0)))
 
 
@@ -54,6 +55,7 @@ class Labeller:
         is_fresh: bool = True,
         sums: list[Sums] | None = None,
         errors: np.ndarray = _NO_ERRORS,
+        barred: np.ndarray = _NONE_BARRED,
     ) -> int:
         """Update `labels`, and each block's sums or each row's error. Count the rows that moved."""
         place_centers(self._screen, centers, self._centers, is_fresh)
@@ -69,6 +71,7 @@ class Labeller:
                 self.precedence,
                 sums[block] if sums else _NO_SUMS,
                 errors,
+                barred,
                 start,
                 stop,
                 is_fresh,
@@ -80,10 +83,18 @@ class Labeller:
         return moved
 
 
-def nearest(blocks: Blocks, centers: np.ndarray, errors: np.ndarray = _NO_ERRORS) -> np.ndarray:
-    """Number each row's nearest center, the lowest in a tie. `errors` gets squared distances."""
+def nearest(
+    blocks: Blocks,
+    centers: np.ndarray,
+    errors: np.ndarray = _NO_ERRORS,
+    barred: np.ndarray = _NONE_BARRED,
+) -> np.ndarray:
+    """Number each row's nearest center, the lowest in a tie.
+
+    `errors` gets the squared distances. `barred` names a center that each row must pass over.
+    """
     labeller = Labeller(blocks, len(centers), blocks.threads)
-    labeller.run(centers, errors=errors)
+    labeller.run(centers, errors=errors, barred=barred)
     return labeller.labels
 
 

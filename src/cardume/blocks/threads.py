@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import Any, TypeVar
 
@@ -44,11 +44,13 @@ def run_all(
     stop: np.ndarray | None = None,
     *,
     is_long: bool = False,
+    on_wait: Callable[[], None] = lambda: None,
 ) -> list[Result]:
     """Call `work(item, thread)` for each item, on threads numbered from 0.
 
     After an error or Ctrl-C no further item starts, and the flag `stop` is set for those running.
     The caller works as thread 0, unless items are long: it could not hear Ctrl-C inside a kernel.
+    It calls `on_wait` ten times a second while it waits.
     """
     threads = min(threads, len(items))
     if threads == 1 and not is_long:
@@ -68,7 +70,9 @@ def run_all(
             drain(0)
         for helper in helpers:
             if is_long or not helper.cancel():
-                helper.result()
+                # Polars, once imported, keeps Ctrl-C from waking a wait that has no time limit.
+                while not _ends_soon(helper):
+                    on_wait()
     except BaseException:
         list(waiting)
         if stop is not None:
@@ -76,3 +80,10 @@ def run_all(
         wait([helper for helper in helpers if not helper.cancel()])
         raise
     return results
+
+
+def _ends_soon(helper: Future[None]) -> bool:
+    if not wait([helper], timeout=0.1).done:
+        return False
+    helper.result()  # Raises what the helper raised.
+    return True

@@ -30,8 +30,7 @@ from cardume.estimators.validation import (
 class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
     """Subclasses supply `fit`, which opens with `_prepare` and closes with `_adopt`."""
 
-    n_clusters: int
-    device: str
+    n_clusters: Any
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Number each row's nearest center, in an array of shape (n_samples,)."""
@@ -90,7 +89,7 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
 
     def _prepare(self, X: ArrayLike, sample_weight: ArrayLike | None) -> tuple[Blocks, int]:
         count = check_count("n_clusters", self.n_clusters)
-        check_choice("device", self.device, ["cpu"])
+        check_choice("device", getattr(self, "device", "cpu"), ["cpu"])
         blocks = check_rows(self, X, sample_weight, is_fit=True)
         if blocks.length < count:
             raise ValueError(
@@ -99,9 +98,7 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
             )
         return blocks, count
 
-    def _adopt(self, blocks: Blocks, solution: Solution) -> None:
-        if solution.inertia < 1e-250:
-            _report_spare_clusters(blocks, solution)
+    def _adopt(self, solution: Solution) -> None:
         self.cluster_centers_, self.labels_ = solution.centers, solution.labels
         self.inertia_, self.history_ = solution.inertia, solution.history
         self.interrupted_ = solution.is_interrupted
@@ -110,8 +107,10 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
 
-def _report_spare_clusters(blocks: Blocks, solution: Solution) -> None:
+def report_spare_clusters(blocks: Blocks, solution: Solution) -> None:
     """With no error left, every row is on a center, unless differences were too small to square."""
+    if solution.inertia > 1e-250:
+        return
     counted = slice(None) if blocks.weights is None else blocks.weights > 0
     labels = solution.labels[counted]
     used = int(np.count_nonzero(np.bincount(labels)))
@@ -125,5 +124,5 @@ def _report_spare_clusters(blocks: Blocks, solution: Solution) -> None:
             f"{'' if blocks.weights is None else ' with weight'}, so some of the "
             f"{len(solution.centers)} clusters are empty. Set n_clusters to {used} or less.",
             ConvergenceWarning,
-            stacklevel=4,
+            stacklevel=3,
         )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cardume.algorithms.restarts import Progress
-from cardume.estimators.base import NearestCenter
+from cardume.estimators.base import NearestCenter, report_spare_clusters
 from cardume.estimators.validation import check_amount, check_choice, check_generator
 from cardume.evolution.optimum import EFFORTS, find_optimum
 
@@ -100,5 +100,6 @@ class GeneticKMeans(NearestCenter):
             blocks, count, effort, deadline, rng, progress or (lambda *_: None)
         )
         self.n_iter_ = solution.steps
-        self._adopt(blocks, solution)
+        report_spare_clusters(blocks, solution)
+        self._adopt(solution)
         return self

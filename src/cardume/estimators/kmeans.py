@@ -9,11 +9,14 @@ from numpy.typing import ArrayLike
 
 from cardume.algorithms.hartigan import Hartigan
 from cardume.algorithms.lloyd import Step, lloyd, mean_variance
+from cardume.algorithms.online import follow
+from cardume.algorithms.refining import refined
 from cardume.algorithms.restarts import Progress, best_of
 from cardume.algorithms.seeding import PlusPlus, random_partition, random_rows
 from cardume.blocks.assignment import Assignment
 from cardume.blocks.memory import Blocks
-from cardume.estimators.base import NearestCenter
+from cardume.blocks.nearest import nearest
+from cardume.estimators.base import NearestCenter, report_spare_clusters
 from cardume.estimators.validation import (
     check_amount,
     check_centers,
@@ -22,7 +25,7 @@ from cardume.estimators.validation import (
     check_generator,
 )
 
-_RANDOM_STARTS = {"random": random_rows, "random-partition": random_partition}
+_RANDOM_STARTS = {"random": random_rows, "random-partition": random_partition, "refined": refined}
 
 
 class KMeans(NearestCenter):
@@ -34,19 +37,21 @@ class KMeans(NearestCenter):
     Parameters
     ----------
     n_clusters : int, default=8
-    init : {"k-means++", "random", "random-partition"}, array or callable, default="k-means++"
-        Greedy k-means++; rows drawn at random; the means of a random partition; centers of shape
-        (n_clusters, n_features); or `init(X, n_clusters, random_state=...)`, which returns them.
+    init : str, array or callable, default="k-means++"
+        "k-means++" in its greedy form; "random" rows; the means of a "random-partition"; the
+        "refined" starts of Bradley and Fayyad; centers of shape (n_clusters, n_features); or
+        `init(X, n_clusters, random_state=...)`, which returns them.
     n_init : int or "auto", default=10
         The number of starts. Given centers run once. "auto" is 1 for k-means++, otherwise 10.
     max_iter : int, default=300
-        The most moves of the centers in one run, or sweeps of the rows for "hartigan".
+        The most moves of the centers in one run, or sweeps of the rows for "online" and "hartigan".
     tol : float, default=0
         With 0, Lloyd's algorithm runs until no label changes. Otherwise it also stops once the
         centers' squared shifts add up to no more than `tol` times the columns' mean variance.
-    algorithm : {"lloyd", "hartigan", "elkan"}, default="lloyd"
-        "hartigan" moves single rows, which escapes many of Lloyd's end points. "elkan" is the same
-        as "lloyd", which already skips distances by whatever bounds suit the data.
+    algorithm : {"lloyd", "online", "hartigan", "elkan"}, default="lloyd"
+        "online" moves the centers after each row that changes cluster. "hartigan" also allows for
+        that move when it judges the row, which escapes many of Lloyd's end points. "elkan" is the
+        same as "lloyd", which already skips distances by whatever bounds suit the data.
     device : {"cpu"}, default="cpu"
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
@@ -66,6 +71,8 @@ class KMeans(NearestCenter):
         The weighted sum of squared distances from the rows to those centers.
     history_ : float64 array of shape (n_half_steps,)
         The winning run's inertia after assigning the rows, after moving the centers, and so on.
+    masses_ : float64 array of shape (n_clusters,)
+        The number, or weight, of the rows that each center stands for.
     n_iter_ : int
     converged_ : bool
         Whether the winning run's labels settled before `max_iter` or `tol` ended it.
@@ -129,10 +136,30 @@ class KMeans(NearestCenter):
         solution = best_of(blocks, count, start, descend, rngs, stop, progress or (lambda *_: None))
         self.converged_ = solution.is_settled
         self.n_iter_ = min(solution.steps - (not solution.is_settled), max_iter)
-        self._adopt(blocks, solution)
+        report_spare_clusters(blocks, solution)
+        self._adopt(solution)
+        self.masses_ = np.bincount(self.labels_, blocks.weights, count).astype(np.float64)
         if self.verbose:
             for step, inertia in enumerate(self.history_[::2]):
                 print(f"Iteration {step}, inertia {inertia}.")
+        return self
+
+    def partial_fit(
+        self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Learn from one batch of a stream, by moving the nearest center after each row.
+
+        The first batch is fitted in full, so it should be a fair sample of the stream. `labels_`
+        and `inertia_` are those of the latest batch, and `history_` gains that inertia.
+        """
+        if not self.__sklearn_is_fitted__():
+            return self.fit(X, sample_weight=sample_weight)
+        blocks = self._new_rows(X, sample_weight)
+        self.cluster_centers_, self.masses_ = follow(blocks, self._centers(), self.masses_)
+        squares = np.empty(blocks.length)
+        self.labels_ = nearest(blocks, self.cluster_centers_, squares)
+        self.inertia_ = float(blocks.weighted(squares).sum())
+        self.history_ = np.append(self.history_, self.inertia_)
         return self
 
     def _starts(
@@ -159,7 +186,9 @@ class KMeans(NearestCenter):
         self, blocks: Blocks, count: int, max_iter: int, stop: np.ndarray
     ) -> Callable[[Assignment, np.ndarray], Iterator[Step]]:
         tol = check_amount("tol", self.tol, may_be_zero=True)
-        if check_choice("algorithm", self.algorithm, ["lloyd", "hartigan", "elkan"]) == "hartigan":
-            return partial(Hartigan(blocks, count, stop).steps, most_sweeps=max_iter)
+        name = check_choice("algorithm", self.algorithm, ["lloyd", "online", "hartigan", "elkan"])
+        if name in ("online", "hartigan"):
+            by_rows = Hartigan(blocks, count, stop, by_distance=name == "online")
+            return partial(by_rows.steps, most_sweeps=max_iter)
         least_shift = tol * mean_variance(blocks) if tol else 0.0
         return partial(lloyd, max_moves=max_iter, least_shift=least_shift)

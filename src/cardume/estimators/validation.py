@@ -4,6 +4,7 @@ from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
@@ -14,6 +15,7 @@ from cardume.blocks.threads import thread_count
 
 LARGEST_VALUE = 1e100  # Sums of squares then stay far inside float64's range,
 LARGEST_WEIGHT = 1e50  # even times the weights.
+_LARGEST_EXACT_INTEGER = 2**53
 _MOST_DENSE_BYTES = 2**31
 
 
@@ -27,6 +29,12 @@ def check_amount(name: str, value: Any, *, may_be_zero: bool) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) < np.inf or not (value or may_be_zero):
         wanted = "zero or more" if may_be_zero else "above zero"
         raise ValueError(f"{name} must be a finite number, {wanted}, not {value!r}.")
+    return float(value)
+
+
+def check_share(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise ValueError(f"{name} must be a number from 0 to 1, not {value!r}.")
     return float(value)
 
 
@@ -71,8 +79,7 @@ def as_blocks(estimator: Any, X: Any, sample_weight: Any, *, is_fit: bool) -> Bl
         table = X
         estimator.n_features_in_ = X.shape[1]
     else:
-        options = {"dtype": [np.float64, np.float32], "order": "C", "ensure_all_finite": False}
-        table = validate_data(estimator, X, reset=is_fit, **options)
+        table = _converted(estimator, X, is_fit)
     if not table.flags.aligned:
         table = table.copy()
     return Blocks(table, _check_weights(sample_weight, len(table)), threads)
@@ -91,12 +98,10 @@ def check_range(estimator: Any, blocks: Blocks, *, is_fit: bool) -> None:
         )
 
 
-def check_centers(centers: Any, shape: tuple[int, int], name: str) -> np.ndarray:
+def check_centers(centers: Any, shape: tuple[int, ...], name: str) -> np.ndarray:
     centers = np.array(centers, dtype=np.float64, order="C")
     if centers.shape != shape:
-        raise ValueError(
-            f"{name} has shape {centers.shape}, but n_clusters and X call for {shape}."
-        )
+        raise ValueError(f"{name} has shape {centers.shape}, but the model and X call for {shape}.")
     if not np.abs(centers).max() <= 2 * LARGEST_VALUE:
         raise ValueError(f"{name} must hold finite values no larger than {LARGEST_VALUE:.0e}.")
     return centers
@@ -105,6 +110,36 @@ def check_centers(centers: Any, shape: tuple[int, int], name: str) -> np.ndarray
 def _is_ready(X: Any) -> bool:
     is_table = type(X) is np.ndarray and X.ndim == 2 and X.size > 0
     return is_table and X.dtype in (np.float64, np.float32) and X.flags.c_contiguous
+
+
+def _converted(estimator: Any, X: Any, is_fit: bool) -> np.ndarray:
+    if np.ma.isMaskedArray(X) and X.mask.any():
+        X = np.ma.filled(X.astype(np.float64), np.nan)
+    options = {"dtype": [np.float64, np.float32], "order": "C", "ensure_all_finite": False}
+    try:
+        table = validate_data(estimator, X, reset=is_fit, **options)
+    except (TypeError, ValueError) as error:
+        schema = nw.from_native(X).schema if nw.dependencies.is_into_dataframe(X) else {}
+        for name, kind in schema.items():
+            if not kind.is_numeric() and kind not in (nw.Boolean, nw.Object):
+                advice = "Convert it to numbers, or leave it out."
+                raise ValueError(f"Column {name!r} is of type {kind}. {advice}") from error
+        raise
+    if is_fit and abs(table[0]).max() > _LARGEST_EXACT_INTEGER:
+        _check_integers(np.asarray(X), table)
+    return table
+
+
+def _check_integers(given: np.ndarray, table: np.ndarray) -> None:
+    """Refuse whole numbers so large, for their spread, that float64 blurs them."""
+    if given.dtype.kind in "iu":
+        spreads = given.max(axis=0).astype(object) - given.min(axis=0).astype(object)
+        is_blurred = (spreads > 0) & (spreads < 1e6 * np.spacing(abs(table[0])))
+        if is_blurred.any():
+            raise ValueError(
+                f"X is out of range: column {is_blurred.argmax()} holds whole numbers too large "
+                "for float64 to tell apart. Subtract the column's minimum first."
+            )
 
 
 def _dense(X: Any) -> np.ndarray:

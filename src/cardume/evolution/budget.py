@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -14,6 +14,7 @@ class Budget:
     def __init__(self, work: float, deadline: float, whole: "Budget | None" = None) -> None:
         self.work, self.deadline, self._whole = work, deadline, whole
         self.spent, self._began = 0.0, time.perf_counter()
+        self.on_wait: Callable[[], None] = whole.on_wait if whole else lambda: None
         self.stop = np.zeros(1, bool)  # Kernels watch this flag.
 
     @property

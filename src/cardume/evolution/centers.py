@@ -85,7 +85,10 @@ class CenterEncoding:
         return self._ranked(np.fromiter(members, object))
 
     def _run(self, work: Callable[[Any, int], Any], items: Sequence[Any]) -> list[Any]:
-        return run_all(work, items, self._threads, self.budget.stop, is_long=self._hartigan.is_long)
+        budget, is_long = self.budget, self._hartigan.is_long
+        return run_all(
+            work, items, self._threads, budget.stop, is_long=is_long, on_wait=budget.on_wait
+        )
 
     def _ranked(self, members: np.ndarray) -> Population:
         costs = np.array([self._hartigan.cost(member) for member in members])

@@ -144,9 +144,10 @@ def find_optimum(
     budget = Budget(effort.work, deadline)
     search = _Search(blocks, count, effort, budget, rng)
     generations = iter(search)
+    budget.on_wait = report = lambda: progress(budget.used(), search.history[-1])
     try:
         for _ in generations:
-            progress(budget.used(), search.history[-1])
+            report()
         assignment = Assignment(blocks, count, blocks.threads)
         for step in lloyd(assignment, search.centers, _LAST_MOVES):
             if time.perf_counter() > deadline and step.is_full:

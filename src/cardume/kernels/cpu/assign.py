@@ -12,7 +12,7 @@ from cardume.kernels.cpu.bounds import (
     renew_groups,
 )
 from cardume.kernels.cpu.jit import kernel, routine
-from cardume.kernels.cpu.rows import Rows, squared_distance
+from cardume.kernels.cpu.rows import Rows, squared_distance, value_at
 from cardume.kernels.cpu.screen import FAR, TILE, Screen, fill_tile, rounding_error, scan_tile
 from cardume.kernels.cpu.simd import bits, count_bits, first_bit, full, load, store, where
 from cardume.kernels.cpu.tally import Sums, add_rows
@@ -30,6 +30,7 @@ def _settle(
     i: int,
     screened: np.ndarray,
     limit: float,
+    barred: int,
 ) -> int:
     """Find the nearest center in float64, among those screened no higher than `limit`.
 
@@ -38,8 +39,12 @@ def _settle(
     """
     nearest, least = -1, np.inf
     for center in precedence:
-        if not (limit < screened[center] and limit < FAR):
-            square = squared_distance(rows, i, centers, center)
+        if center != barred and not (limit < screened[center] and limit < FAR):
+            # Plain arithmetic in plain order, so that even ties in the last bit fall as expected.
+            square = 0.0
+            for j in range(rows.single.shape[1]):
+                offset = value_at(rows, i, j) - centers[center, j]
+                square += offset * offset
             if square < least:
                 nearest, least = center, square
     return nearest
@@ -55,6 +60,7 @@ def assign(
     precedence: np.ndarray,
     sums: Sums,
     errors: np.ndarray,
+    barred: np.ndarray,
     start: int,
     stop: int,
     is_fresh: bool,
@@ -62,6 +68,7 @@ def assign(
     """Label a range of rows that starts on a tile, and count those that changed cluster.
 
     The bounds, `sums` and `errors` (squared distances) are each kept up unless they are empty.
+    A fresh run may name in `barred` a center that each row must pass over.
     """
     picks, lanes, moves, labels = scratch.picks, scratch.lanes, scratch.moves, bounds.labels
     width, has_groups = rows.single.shape[1], bounds.by_group.shape[1] > 0
@@ -86,7 +93,13 @@ def assign(
             present = (1 << min(TILE, count - at)) - 1
             while True:
                 seeming, upper, lower, blur = scan_tile(
-                    screen, width, scratch.tile, lengths, expands, scratch.squares
+                    screen,
+                    width,
+                    scratch.tile,
+                    lengths,
+                    expands,
+                    barred[first + at :],
+                    scratch.squares,
                 )
                 unsure = ~bits(upper < lower) & present
                 if not expands or count_bits(unsure) < TILE // 2:
@@ -99,7 +112,8 @@ def assign(
             while unsure:
                 lane = first_bit(unsure)
                 i, screened = picks[at + lane], scratch.squares[:, lane]
-                nearest[lane] = _settle(rows, centers, precedence, i, screened, lanes[0, lane])
+                limit, passed = lanes[0, lane], barred[i] if barred.shape[0] else -1
+                nearest[lane] = _settle(rows, centers, precedence, i, screened, limit, passed)
                 unsure &= unsure - 1
 
             is_sure = upper < lower

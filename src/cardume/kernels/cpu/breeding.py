@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cardume.kernels.cpu.chance import uniform
 from cardume.kernels.cpu.hartigan import descend, sweep
 from cardume.kernels.cpu.jit import inline, kernel, routine
-from cardume.kernels.cpu.partition import Partition, copy_partition, cost_of, recount
+from cardume.kernels.cpu.partition import IMMOVABLE, Partition, copy_partition, cost_of, recount
 from cardume.kernels.cpu.picking import Bench, Points, mark_seen, show
-from cardume.kernels.cpu.rows import offsets, squared_distance, weight_of
+from cardume.kernels.cpu.rows import between, offsets, squared_distance, weight_of
 from cardume.kernels.cpu.screen import TILE
-from cardume.kernels.cpu.simd import bits, first_bit, full, load, multiply_add, store, total
+from cardume.kernels.cpu.simd import bits, first_bit, full, load, store
 
 _CROSSOVER = 0.4  # The share of children that take centers from a mate; the rest are mutants.
 _LARGEST_GRAFT = 0.35  # Of the centers on which the parents differ. More would soon make clones.
 _LOCAL_MUTATION = 0.2  # The share of mutants whose center moves within its own cluster.
-_IMMOVABLE = 1e30  # The mass of a center that is held in place while rows gather round it.
 _LEAST_GAIN = 1e-11  # Smaller gains are rounding.
 
 
@@ -32,24 +32,6 @@ class Nursery(NamedTuple):
     trace: np.ndarray
 
 
-@inline
-def _uniform(state: np.ndarray) -> float:
-    """Draw from [0, 1) with SplitMix64."""
-    state[0] = mixed = state[0] + np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return ((mixed ^ mixed >> np.uint64(31)) >> np.uint64(11)) * 2.0**-53
-
-
-@inline
-def _between(these: np.ndarray, this: int, those: np.ndarray, that: int) -> float:
-    squares = full(these, 0.0)
-    for j in range(0, these.shape[1], 8):
-        offset = load(these, (this, j)) - load(those, (that, j))
-        squares = multiply_add(offset, offset, squares)
-    return total(squares)
-
-
 @routine
 def _match(ours: np.ndarray, theirs: np.ndarray, partner: np.ndarray) -> None:
     """Pair our centers with the mate's, closest pairs first, by following nearest neighbors."""
@@ -62,9 +44,7 @@ def _match(ours: np.ndarray, theirs: np.ndarray, partner: np.ndarray) -> None:
             nearest, least = before, gap
             for other in range(count):
                 if partner[1 - side, other] < 0:
-                    square = _between(
-                        ours, other if side else here, theirs, here if side else other
-                    )
+                    square = between(ours, other if side else here, theirs, here if side else other)
                     if square < least or nearest < 0:
                         nearest, least = other, square
                         if not square:
@@ -82,26 +62,26 @@ def _cross(parent: Partition, mate: np.ndarray, nursery: Nursery) -> bool:
     ours, partner, nearness = parent.means, nursery.partner, nursery.nearness
     differing = 0
     for center in range(ours.shape[0]):
-        gap = _between(ours, center, mate, partner[0, center])
+        gap = between(ours, center, mate, partner[0, center])
         if gap * parent.masses[center] > 1e-10 * parent.costs[center]:
             partner[2, differing] = center
             differing += 1
     if differing < 2:
         return False
-    seed = partner[2, int(_uniform(nursery.random) * differing)]
+    seed = partner[2, int(uniform(nursery.random) * differing)]
     for at in range(differing):
         center = partner[2, at]
         nearness[at] = min(
-            _between(ours, center, ours, seed),
-            _between(mate, partner[0, center], mate, partner[0, seed]),
+            between(ours, center, ours, seed),
+            between(mate, partner[0, center], mate, partner[0, seed]),
         )
-    for _ in range(1 + int(_LARGEST_GRAFT * differing * _uniform(nursery.random) ** 2)):
+    for _ in range(1 + int(_LARGEST_GRAFT * differing * uniform(nursery.random) ** 2)):
         closest = 0
         for at in range(differing):
             if nearness[at] < nearness[closest]:
                 closest = at
         center, nearness[closest] = partner[2, closest], np.inf
-        nursery.holds[center] = _IMMOVABLE
+        nursery.holds[center] = IMMOVABLE
         for j in range(0, ours.shape[1], 8):
             store(nursery.aims, (center, j), load(mate, (partner[0, center], j)))
     return True
@@ -110,7 +90,7 @@ def _cross(parent: Partition, mate: np.ndarray, nursery: Nursery) -> bool:
 @inline
 def _entrants(random: np.ndarray, count: int) -> int:
     """Size a tournament from one to `count`, so that choices range from blind to greedy."""
-    return int(count ** _uniform(random))
+    return int(count ** uniform(random))
 
 
 @routine
@@ -120,11 +100,11 @@ def _cheap_to_merge(parent: Partition, nursery: Nursery) -> int:
     count = masses.shape[0]
     winner, least = 0, np.inf
     for _ in range(_entrants(nursery.random, 2 * count)):
-        center = int(_uniform(nursery.random) * count)
+        center = int(uniform(nursery.random) * count)
         if mergers[center] == np.inf:
             for other in range(count):
                 factor = masses[center] * masses[other] / (masses[center] + masses[other])
-                cost = _between(parent.means, center, parent.means, other) * factor
+                cost = between(parent.means, center, parent.means, other) * factor
                 if cost < mergers[center] and other != center:
                     mergers[center] = cost
         if mergers[center] < least:
@@ -137,10 +117,10 @@ def _far_row(points: Points, parent: Partition, random: np.ndarray) -> int:
     """Hold a tournament for a costly cluster, and draw one of its rows by its error."""
     costs, cluster = parent.costs, -1
     for _ in range(_entrants(random, costs.shape[0] // 4 + 2)):
-        entrant = int(_uniform(random) * costs.shape[0])
+        entrant = int(uniform(random) * costs.shape[0])
         if cluster < 0 or costs[entrant] > costs[cluster]:
             cluster = entrant
-    target = _uniform(random) * costs[cluster]
+    target = uniform(random) * costs[cluster]
     drawn = 0
     for first in range(0, points.length, TILE):
         members = (
@@ -163,9 +143,9 @@ def _mutate(points: Points, parent: Partition, nursery: Nursery) -> None:
     """Move a center that is cheap to lose to where the error is high, or within its own cluster."""
     i = _far_row(points, parent, nursery.random)
     home = center = parent.labels[i]
-    if _uniform(nursery.random) > _LOCAL_MUTATION:
+    if uniform(nursery.random) > _LOCAL_MUTATION:
         center = _cheap_to_merge(parent, nursery)
-    nursery.holds[center] = _IMMOVABLE
+    nursery.holds[center] = IMMOVABLE
     for j in range(0, parent.means.shape[1], 8):
         row = offsets(points.rows, i, parent.means, home, j) + load(parent.means, (home, j))
         store(nursery.aims, (center, j), row)
@@ -174,7 +154,7 @@ def _mutate(points: Points, parent: Partition, nursery: Nursery) -> None:
 @routine
 def _adopt(points: Points, partition: Partition, bench: Bench) -> None:
     for cluster in range(partition.masses.shape[0]):
-        show(points, bench, partition.means, partition.masses, cluster)
+        show(points, bench, partition.means, partition.judged_masses, cluster)
         mark_seen(bench, cluster)
         bench.is_changed[cluster] = False
 
@@ -189,20 +169,20 @@ def _conceive(
     copy_partition(parent, child)
     _adopt(points, child, bench)
     for center in range(count):
-        holds[center] = parent.masses[center]
+        holds[center] = parent.judged_masses[center]
         for j in range(0, width, 8):
             store(aims, (center, j), load(parent.means, (center, j)))
-    wants_cross = mate.shape[0] > 0 and _uniform(nursery.random) < _CROSSOVER
+    wants_cross = mate.shape[0] > 0 and uniform(nursery.random) < _CROSSOVER
     if not (wants_cross and _cross(parent, mate, nursery)):
         _mutate(points, parent, nursery)
     for center in range(count):
-        if holds[center] == _IMMOVABLE:
+        if holds[center] == IMMOVABLE:
             show(points, bench, aims, holds, center)
             bench.is_dirty[center] = bench.is_changed[center] = True
     work = sweep(points, child, bench, aims, holds, False)[1]
     for center in range(count):
         if bench.is_changed[center]:
-            show(points, bench, child.means, child.masses, center)
+            show(points, bench, child.means, child.judged_masses, center)
             bench.is_dirty[center] = True
     return work + points.length + count * (3 * width + 60)
 

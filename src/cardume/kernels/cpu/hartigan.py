@@ -36,9 +36,10 @@ from cardume.kernels.cpu.simd import (
     multiply_add,
     sqrt,
     store,
+    total,
 )
 
-_LEAST_GAIN = 1e-12
+_LEAST_GAIN, _GRAIN = 1e-12, 2.0**-50
 _PATIENCE = 8.0  # A child is dropped if this many sweeps like its last would not reach the goal.
 
 
@@ -50,7 +51,11 @@ def _best_move(
     weight, target = weight_of(rows, i), -1
     if masses[own] - weight > NOTHING_LEFT * weight:
         least = squared_distance(rows, i, means, own) * masses[own] / (masses[own] - weight)
-        least *= 1 - _LEAST_GAIN
+        # A gain that the rounding of the mean could explain would send the row back and forth.
+        lengths = full(means, 0.0)
+        for j in range(0, means.shape[1], 8):
+            lengths = multiply_add(load(means, (own, j)), load(means, (own, j)), lengths)
+        least -= _LEAST_GAIN * least + _GRAIN * np.sqrt(least) * np.sqrt(total(lengths))
         for cluster in range(first, last):
             factor = masses[cluster] / (masses[cluster] + weight)
             cost = squared_distance(rows, i, means, cluster) * factor
@@ -163,7 +168,9 @@ def descend(
     """
     sweeps, work, cost = 0, 0.0, cost_of(partition)
     while sweeps < trace.shape[0] and work < most_work:
-        moves, spent = sweep(points, partition, bench, partition.means, partition.masses, True)
+        moves, spent = sweep(
+            points, partition, bench, partition.means, partition.judged_masses, True
+        )
         work += spent
         if not moves:
             break

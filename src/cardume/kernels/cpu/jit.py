@@ -27,7 +27,7 @@ _SOURCE_STAMP = hashlib.sha256(
 ).digest()
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, and cache it on disk if any folder is writable."""
     compiled: Any = numba.njit(pipeline_class=KernelPipeline, **_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):

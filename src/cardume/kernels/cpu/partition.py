@@ -8,6 +8,7 @@ from cardume.kernels.cpu.jit import inline, routine
 from cardume.kernels.cpu.rows import Rows, offsets, weight_of
 from cardume.kernels.cpu.simd import full, load, multiply_add, store, total
 
+IMMOVABLE = 1e30  # The mass of a center that no row can pull.
 NOTHING_LEFT = 1e-9  # A share of a row's weight that counts as no mass at all.
 
 
@@ -24,6 +25,7 @@ class Partition(NamedTuple):
     means: np.ndarray
     masses: np.ndarray
     costs: np.ndarray
+    judged_masses: np.ndarray  # `masses` itself; or all immovable, to move rows by distance alone.
 
 
 @inline

@@ -101,7 +101,7 @@ def split_drift(points: Points, partition: Partition, bench: Bench) -> tuple[int
         spread = partition.costs[cluster] / partition.masses[cluster] * points.scale * points.scale
         radius = np.sqrt(np.float32(spread))
         if radius > 0:
-            crowding += factors[MASS, cluster] / radius
+            crowding += np.float32(partition.masses[cluster]) / radius
         drift = np.float32(0)
         if bench.is_dirty[cluster]:
             squares = load_lanes(points.errors, 0, 8) * 0

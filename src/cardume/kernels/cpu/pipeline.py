@@ -6,6 +6,7 @@ stay as plain LLVM code until a kernel takes them in. Being private to it, they 
 fields that they never read. This leans on Numba's internals; `pyproject.toml` bounds its version.
 """
 
+import gc
 from collections.abc import Callable
 from typing import Any
 
@@ -47,7 +48,13 @@ class KernelPipeline(Compiler):
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        was_collecting = gc.isenabled()
+        gc.disable()  # Compiling makes many small objects, and the collector would keep rescanning.
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()
 
 
 class HelperPipeline(Compiler):

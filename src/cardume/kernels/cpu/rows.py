@@ -36,6 +36,22 @@ def weight_of(rows: Rows, i: int) -> float:
 
 
 @inline
+def value_at(rows: Rows, i: int, j: int) -> float:
+    i = int(np.uint32(i))
+    return rows.double[i, j] if rows.double.shape[0] else rows.single[i, j]
+
+
+@inline
+def between(these: np.ndarray, this: int, those: np.ndarray, that: int) -> float:
+    """Square the distance between two rows of zero-padded float64 arrays."""
+    squares = full(these, 0.0)
+    for j in range(0, these.shape[1], 8):
+        offset = load(these, (this, j)) - load(those, (that, j))
+        squares = multiply_add(offset, offset, squares)
+    return total(squares)
+
+
+@inline
 def eight(table: np.ndarray, i: int, j: int) -> Lanes:
     """Read columns j to j + 7 of row i, with zeros past the row's end."""
     return load_up_to(table, (i, j), table.shape[1] - j)
@@ -51,7 +67,7 @@ def offsets(rows: Rows, i: int, centers: np.ndarray, center: int, j: int) -> Lan
 
 @inline
 def squared_distance(rows: Rows, i: int, centers: np.ndarray, center: int) -> float:
-    """Measure by direct differences in float64. This alone defines which center is nearest."""
+    """Measure by direct differences in float64."""
     squares = full(centers, 0.0)
     for j in range(0, centers.shape[1], 8):
         offset = offsets(rows, i, centers, center, j)

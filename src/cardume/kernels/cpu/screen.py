@@ -204,9 +204,15 @@ def nearest_two(squares: np.ndarray, count: int) -> tuple[Lanes, Lanes, Lanes]:
 
 @inline
 def scan_tile(
-    screen: Screen, width: int, tile: np.ndarray, lengths: Lanes, expands: bool, squares: np.ndarray
+    screen: Screen,
+    width: int,
+    tile: np.ndarray,
+    lengths: Lanes,
+    expands: bool,
+    barred: np.ndarray,
+    squares: np.ndarray,
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Fill `squares` with the tile's squared distances to every center.
+    """Fill `squares` with the tile's squared distances to every center but the `barred` ones.
 
     Returns the center that seems nearest to each row, an upper bound on its distance, a lower bound
     for all the others, and the blur.
@@ -215,6 +221,8 @@ def scan_tile(
     blur = (lengths * (6 * (width + 4) * UNIT) + _UNDERFLOW**2) if expands else full(tile, 0)
     # Adding the blur keeps every square positive.
     square_all(tile, width, screen.centers, screen.starts, count, lengths + blur, expands, squares)
+    for lane in range(min(barred.shape[0], TILE)):
+        squares[barred[lane], lane] = np.inf
     nearest, best, second = nearest_two(squares, count)
     error = rounding_error(lengths)
     upper = sqrt(best) * (1 + screen.slack) + error

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardume.kernels.cpu.jit import inline, kernel
-from cardume.kernels.cpu.rows import Rows
+from cardume.kernels.cpu.rows import Rows, value_at
 from cardume.kernels.cpu.screen import four_squares
 from cardume.kernels.cpu.simd import full, load, minimum, multiply_add, store, total
 
@@ -32,8 +32,7 @@ def fill_pool(rows: Rows, indices: np.ndarray, tiles: np.ndarray) -> None:
     for at in range(indices.shape[0]):
         i, top = np.uint32(indices[at]), np.uint32(at // LANES * width)
         for j in range(width):
-            value = rows.double[i, j] if rows.double.shape[0] else rows.single[i, j]
-            tiles[top + j, at % LANES] = value
+            tiles[top + j, at % LANES] = value_at(rows, i, j)
 
 
 @inline

@@ -1,0 +1,120 @@
+"""Training a self-organizing map (Kohonen 1982), and measuring how well it fits."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from cardume.algorithms.grid import Grid
+from cardume.algorithms.online import from_tiles, to_tiles
+from cardume.algorithms.seeding import strata
+from cardume.blocks.assignment import Assignment
+from cardume.blocks.memory import Blocks
+from cardume.blocks.nearest import nearest
+from cardume.kernels.cpu.online import train_map
+
+_AXES_SAMPLE = 2000
+_STAGES = 100  # The online rule's rate and radius fall in at least this many stages,
+_PRODUCTS_PER_STAGE = 5e8  # each short enough for Ctrl-C to be heard.
+_SHRINKING = 3.0  # The radius falls by e to this power, less what takes it to its end.
+_OUT_OF_REACH = 1e-200  # A unit with less than this share of the weight around it stays put.
+
+
+class Epoch(NamedTuple):
+    codebook: np.ndarray
+    inertia: float  # About the nearest units, as the epoch found them.
+    share_done: float
+
+
+class Quality(NamedTuple):
+    units: np.ndarray
+    squares: np.ndarray
+    quantization_error: float
+    topographic_error: float
+
+
+def principal_plane(blocks: Blocks, grid: Grid, rng: np.random.Generator) -> np.ndarray:
+    """Spread the units over the first two principal axes, the longer side on the first."""
+    sample = blocks.take(rows_by_weight(blocks, min(_AXES_SAMPLE, 20 * blocks.length), rng))
+    mean = sample[0] + (sample - sample[0]).mean(axis=0)
+    sample -= mean
+    unit = np.abs(sample).max() or 1.0
+    _, lengths, axes = randomized_svd(sample / unit, 2, random_state=0)
+    axes *= lengths[:, None] * (unit / np.sqrt(len(sample)))
+    sides = (grid.rows, grid.places) if grid.shape[0] >= grid.shape[1] else (grid.places, grid.rows)
+    codebook = np.tile(mean, (grid.size, 1))
+    for side, axis in zip(sides, axes, strict=False):
+        codebook += np.outer((side - side.mean()) / (side.std() or 1), axis)
+    return codebook
+
+
+def rows_by_weight(blocks: Blocks, count: int, rng: np.random.Generator) -> np.ndarray:
+    """List `count` rows in random order, each as near as can be to its weight's share of them."""
+    return rng.permutation(strata(blocks.weighted(np.ones(blocks.length)), count, rng))
+
+
+def radii(first: float, last: float, count: int) -> np.ndarray:
+    """Shrink quickly at first, so that most of the training goes to the detail."""
+    left = np.expm1(_SHRINKING * np.linspace(0, 1, count)[::-1]) / np.expm1(_SHRINKING)
+    return last + (first - last) * left
+
+
+def batch_epochs(
+    blocks: Blocks, grid: Grid, codebook: np.ndarray, radius: tuple[float, float], epochs: int
+) -> Iterator[Epoch]:
+    """Move every unit to the mean of its own and its neighbors' rows. At radius 0 this is Lloyd."""
+    assignment = Assignment(blocks, grid.size, blocks.threads, is_restless=radius[0] > 0)
+    origin = blocks.frame[0][: blocks.width]
+    for done, reach in enumerate(radii(*radius, epochs), 1):
+        tally = assignment.tally(codebook)
+        codebook = tally.means
+        if reach:
+            shares = (tally.masses / tally.masses.sum())[:, None]
+            smoothed = grid.smooth(np.hstack([shares, shares * (codebook - origin)]), reach)
+            near = smoothed[:, 0] > _OUT_OF_REACH
+            codebook[near] = origin + smoothed[near, 1:] / smoothed[near, :1]
+        yield Epoch(codebook, tally.cost, done / epochs)
+
+
+def online_stages(
+    blocks: Blocks,
+    grid: Grid,
+    codebook: np.ndarray,
+    radius: tuple[float, float],
+    rate: float,
+    steps: int,
+    rng: np.random.Generator,
+) -> Iterator[Epoch]:
+    """Pull the nearest unit and its neighbors towards one row at a time, ever more gently."""
+    stages = min(max(_STAGES, int(steps * codebook.size / _PRODUCTS_PER_STAGE)), steps)
+    tiles, row = to_tiles(codebook), np.empty(blocks.width)
+    weight = blocks.length if blocks.weights is None else blocks.weights.sum()
+    waiting = np.empty(0, np.int64)
+    for stage, reach in enumerate(radii(*radius, stages)):
+        size = steps * (stage + 1) // stages - steps * stage // stages
+        if len(waiting) < size:
+            waiting = rows_by_weight(blocks, max(size, min(blocks.length, steps)), rng)
+        order, waiting = waiting[:size], waiting[size:]
+        gentle = rate * (1 - stage / stages) ** 2
+        error = train_map(blocks.rows, order, tiles, grid.neighborhood(reach), gentle, row)
+        yield Epoch(from_tiles(tiles, codebook.shape), error * weight / size, (stage + 1) / stages)
+
+
+def quality(blocks: Blocks, grid: Grid, codebook: np.ndarray) -> Quality:
+    """Find each row's unit, the mean distance to it, and how often the next is not its neighbor."""
+    squares = np.empty(blocks.length)
+    units = nearest(blocks, codebook, squares)
+    distance, torn = np.average(np.sqrt(squares), weights=blocks.weights), 0.0
+    if grid.size > 1:
+        seconds = nearest(blocks, codebook, barred=units)
+        torn = np.average(~grid.are_adjacent(units, seconds), weights=blocks.weights)
+    return Quality(units, squares, float(distance), float(torn))
+
+
+def u_matrix(grid: Grid, codebook: np.ndarray) -> np.ndarray:
+    """Average each unit's distances to its neighbors."""
+    units, others = grid.adjacent_pairs()
+    distances = np.linalg.norm(codebook[units] - codebook[others], axis=1)
+    neighbors = np.bincount(units, minlength=grid.size).clip(1)
+    return (np.bincount(units, distances, grid.size) / neighbors).reshape(grid.shape)

@@ -214,3 +214,11 @@ def test_ctrl_c_keeps_the_best_so_far():
     assert "cut short" in str(result)
     centers = result.profiles.to_numpy()[result.labels - 1, 2:]
     assert result.inertia == pytest.approx(((X - centers) ** 2).sum())
+
+
+@pytest.mark.parametrize("columns", [None, "x,y"])
+def test_a_column_that_is_constant_but_for_rounding_decides_nothing(columns):
+    frame = pl.DataFrame({"x": [0.3, 0.1 + 0.2] * 3, "y": [1.5, 1.6, 1.4, 9, 9.1, 9.2]})
+    result = cardume.fit(frame, k=2, columns=columns)
+    assert result.labels.tolist() == [1, 1, 1, 2, 2, 2]
+    assert "constant" in " ".join(result.notes).lower()

@@ -141,6 +141,8 @@ def test_the_bar_is_for_long_work_on_a_terminal(monkeypatch, is_terminal, quiet_
     with terminal.watching() as progress:
         for done in (0.1, 0.5) if progress else ():
             progress(done, 614.8)
+        if shown:
+            progress.timer.join()
     assert ("614.8" in screen.getvalue()) == shown
 
 

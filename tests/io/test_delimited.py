@@ -97,6 +97,20 @@ def test_f6_a_totals_row_is_left_out_with_a_note():
     first = read("name,a,b\nPortugal,9,60\np,2,10\nq,3,20\nr,4,30\n")
     last = read("name,a,b\np,2,10\nq,3,20\nr,4,30\n,9,60\n")
     assert numbers(first, "a") == numbers(last, "a") == [2, 3, 4]
+    assert numbers(read("name,a,b\np,2,10\nq,3,20\nr,4,30\nTotal,9,21\n"), "a") == [2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "firm,x,y\nShell,380,90\nBP,240,67\nEni,130,32\nTotal,260,101\n",
+        "name,x,y\na,1,2\nb,2,1\nc,1,1\nd,4,4\n",
+    ],
+)
+def test_a_row_that_may_be_totals_or_data_is_not_dropped_unasked(text):
+    with pytest.raises(ValueError, match=r"Line 5 may be a row of totals.*--no-totals"):
+        read(text)
+    assert [read(text, totals=totals).cells.height for totals in (True, False)] == [3, 4]
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ def test_a_bad_cell_is_an_error_with_its_row_and_column(cell, message):
         (TOWNS, "paid", "paid", "both"),
         (TOWNS, " , ", None, "empty"),
         ("Ab,aB\n1,2\n3,4\n", "ab", None, "could mean Ab or aB"),
-        ("a,b\nx,y\n", None, None, "no measurements.* text: a, b"),
+        ("a,b\nx,y\nz,w\n", None, None, "no measurements.* text: a, b"),
         ("a,b\n", None, None, "no rows"),
     ],
 )

@@ -38,6 +38,7 @@ def compare(
     separator: str | None = None,
     decimal: Mark | None = None,
     header: bool | None = None,
+    totals: bool | None = None,
     progress: Callable[[float, float], None] | None = None,
 ) -> Comparison:
     """Run each method of `fit` over several seeds. This is what `cardume compare` does.
@@ -54,7 +55,7 @@ def compare(
         How many times each method runs.
     seed : int
         The first seed; the others follow it.
-    columns, id, scale, jobs, encoding, separator, decimal, header, progress : optional
+    columns, id, scale, jobs, encoding, separator, decimal, header, totals, progress : optional
         As in `fit`.
 
     Returns
@@ -85,6 +86,7 @@ def compare(
         separator=separator,
         decimal=decimal,
         header=header,
+        totals=totals,
     )
     check_enough_rows(data.rows, k)
     if truth is not None:

@@ -43,6 +43,7 @@ def fit(
     separator: str | None = None,
     decimal: Mark | None = None,
     header: bool | None = None,
+    totals: bool | None = None,
     progress: Callable[[float, float], None] | None = None,
 ) -> Result:
     """Find the best k groups in a table. This is what `cardume fit` does.
@@ -78,7 +79,7 @@ def fit(
         For "paper-ga". By default 15,000, and a table too large for those is refused.
     jobs : int, optional
         The number of threads. By default, every core.
-    encoding, separator, decimal, header : optional
+    encoding, separator, decimal, header, totals : optional
         How a CSV file is written. By default, worked out from the file.
     progress : callable, optional
         Called during the search with the fraction done and the best sum of squares so far.
@@ -115,6 +116,7 @@ def fit(
         separator=separator,
         decimal=decimal,
         header=header,
+        totals=totals,
     )
     if k is not None:
         check_enough_rows(data.rows, k)

@@ -26,6 +26,7 @@ def compare(
     separator: options.Separator = None,
     decimal: options.Decimal = None,
     header: options.Header = None,
+    totals: options.Totals = None,
 ) -> int:
     """Run every method on one table, and set the results side by side.
 
@@ -63,6 +64,7 @@ def compare(
             separator=separator,
             decimal=decimal,
             header=header,
+            totals=totals,
             progress=progress,
         )
     return report(comparison, comparison.save(output, force=force))

@@ -1,5 +1,8 @@
 """`cardume demo`."""
 
+import os
+import shutil
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -47,7 +50,8 @@ def demo(
     agreeing = counts.group_by("cluster").agg(pl.col("len").max())["len"].sum()
     print()
     say(f"The cultivars were not used, yet {agreeing} wines belong to their cluster's main one.")
-    say("Now try a table of your own: cardume fit FILE -k 3 -o out")
+    program = "cardume" if shutil.which("cardume") else os.path.relpath(sys.argv[0])
+    say(f"Now try a table of your own: {program} fit FILE -k 3 -o out")
     return status
 
 

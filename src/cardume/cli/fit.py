@@ -31,6 +31,7 @@ def fit(
     separator: options.Separator = None,
     decimal: options.Decimal = None,
     header: options.Header = None,
+    totals: options.Totals = None,
 ) -> int:
     """Find the best k groups in a table.
 
@@ -83,6 +84,7 @@ def fit(
             separator=separator,
             decimal=decimal,
             header=header,
+            totals=totals,
             progress=progress,
         )
     return report(result, [result.save(output, format=format, force=force)])

@@ -36,3 +36,8 @@ Header = Annotated[
     READING,
     Parameter(negative="--no-header", help="Whether the table starts with column names."),
 ]
+Totals = Annotated[
+    bool | None,
+    READING,
+    Parameter(negative="--no-totals", help="Whether a row that looks like totals is left out."),
+]

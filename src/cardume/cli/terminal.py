@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from cardume.api import Comparison, Result
 
 INTERRUPTED = 130  # What shells report for Ctrl-C.
-QUIET_SECONDS = 0.5
+QUIET_SECONDS = 1.5
 REDRAW_SECONDS = 0.1
 
 
@@ -58,7 +59,7 @@ class _Bar:
         from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
         self.progress = Progress(
-            "Searching",
+            "Working",
             BarColumn(20),
             TaskProgressColumn(),
             TimeElapsedColumn(),
@@ -68,18 +69,19 @@ class _Bar:
             refresh_per_second=4,
         )
         self.task = self.progress.add_task("", total=1)
-        self.due: float | None = None
+        # A timer shows it, since reading and seeding a large table report no progress.
+        self.timer = threading.Timer(QUIET_SECONDS, self.progress.start)
+        self.timer.start()
+        self.due = 0.0
 
     def __call__(self, done: float, inertia: float) -> None:
-        now = time.monotonic()
-        if self.due is None:
-            self.due = now + QUIET_SECONDS
-        elif now >= self.due:
+        if (now := time.monotonic()) >= self.due:
             self.due = now + REDRAW_SECONDS
             self.progress.update(self.task, completed=done, description=f"best {inertia:.8g}")
-            self.progress.start()
 
     def close(self) -> None:
+        self.timer.cancel()
+        self.timer.join()
         if self.progress.live.is_started:
             self.progress.stop()
 

@@ -22,6 +22,7 @@ def read_delimited(
     separator: str | None = None,
     decimal: Mark | None = None,
     header: bool | None = None,
+    totals: bool | None = None,
 ) -> Table:
     """Read the bytes of a text file, working out whatever is left as None."""
     if decimal not in (None, ".", ","):
@@ -33,7 +34,9 @@ def read_delimited(
 
     data = _with_plain_newlines(_as_utf8(data, encoding).removeprefix(codecs.BOM_UTF8))
     layout = find_layout(data[: _after_lines(data, SAMPLE_ROWS)].decode(), separator, header)
-    cells, records, notes = trim_margins(_split(data, layout), layout.skip_lines + 1, decimal)
+    cells, records, notes = trim_margins(
+        _split(data, layout), layout.skip_lines + 1, decimal, totals
+    )
 
     names = layout.header or [""] * layout.width
     # Spreadsheets save stray separators for cells that were once in use.

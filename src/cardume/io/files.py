@@ -26,6 +26,7 @@ def read_file(
     separator: str | None = None,
     decimal: Mark | None = None,
     header: bool | None = None,
+    totals: bool | None = None,
 ) -> Table:
     """Read a CSV or Parquet file, working out whatever is left as None."""
     if path.is_dir():
@@ -39,7 +40,13 @@ def read_file(
     if path.suffix.lower() == ".parquet" or (data.startswith(PARQUET) and data.endswith(PARQUET)):
         return _read_parquet(data, path, decimal)
     return read_delimited(
-        data, path, encoding=encoding, separator=separator, decimal=decimal, header=header
+        data,
+        path,
+        encoding=encoding,
+        separator=separator,
+        decimal=decimal,
+        header=header,
+        totals=totals,
     )
 
 

@@ -16,10 +16,11 @@ FOOTNOTE = re.compile(
 )
 MAX_FOOTNOTES = 20
 ENOUGH_COLUMNS = 40  # to recognize a row of sums by
+SURE_ODDS = 200  # against sums that match by chance
 
 
 def trim_margins(
-    cells: pl.DataFrame, first_line: int, decimal: Mark | None
+    cells: pl.DataFrame, first_line: int, decimal: Mark | None, totals: bool | None
 ) -> tuple[pl.DataFrame, pl.Series, list[str]]:
     """Return the rows of data, the line of each, and a note on whatever else was there."""
     records = pl.int_range(first_line, first_line + cells.height, eager=True)
@@ -34,11 +35,23 @@ def trim_margins(
         footnote = "".join(filter(None, cells.row(-n_footnotes)))
         notes.append(f"Left out the text under the table, from {footnote[:60]!r} on.")
         cells, records = cells.head(-n_footnotes), records.head(-n_footnotes)
-    while cells.height > 2 and (reason := _why_totals(cells.tail(1), cells.head(-1), decimal)):
-        notes.append(f"Left out line {records[-1]}, a row of totals: {reason}.")
+
+    def is_totals(place: int, others: pl.DataFrame) -> bool:
+        if totals is False or cells.height <= 2:
+            return False
+        reason, is_sure = _why_totals(cells[place], others, decimal)
+        if reason and not (is_sure or totals):
+            raise ValueError(
+                f"Line {records[place]} may be a row of totals, since {reason}, or may be data. "
+                "Pass --totals to leave it out, or --no-totals to keep it."
+            )
+        if reason:
+            notes.append(f"Left out line {records[place]}, a row of totals: {reason}.")
+        return bool(reason)
+
+    while is_totals(-1, cells.head(-1)):
         cells, records = cells.head(-1), records.head(-1)
-    if cells.height > 2 and (reason := _why_totals(cells.head(1), cells.tail(-1), decimal)):
-        notes.append(f"Left out line {records[0]}, a row of totals: {reason}.")
+    if is_totals(0, cells.tail(-1)):
         cells, records = cells.tail(-1), records.tail(-1)
     return cells, records, notes
 
@@ -70,31 +83,50 @@ def _spaced_out(records: pl.Series) -> bool:
     return 2 * (records.diff() > 1).sum() > len(records)
 
 
-def _why_totals(row: pl.DataFrame, others: pl.DataFrame, decimal: Mark | None) -> str | None:
-    texts = ((name, cell) for name, cell in row.row(0, named=True).items() if cell)
-    name, label = next(((name, cell) for name, cell in texts if not is_number(cell)), ("", ""))
+def _why_totals(row: pl.DataFrame, others: pl.DataFrame, decimal: Mark | None) -> tuple[str, bool]:
+    """Say why a row looks like totals, if it does, and whether that is beyond doubt."""
+    cells = row.row(0, named=True)
+    texts = ((name, cell) for name, cell in cells.items() if cell and not is_number(cell))
+    name, label = next(texts, ("", ""))
+    names = [name for name, cell in cells.items() if cell and is_number(cell)]
+    figures = pl.concat([row, others]).select(names[:: len(names) // ENOUGH_COLUMNS + 1])
+    has_gaps = any(not cell and others[name].null_count() == 0 for name, cell in cells.items())
     # A label that other rows share is a category, as in men, women, total.
     if TOTAL.match(label) and not (others[name] == label).any():
-        return f"it is labelled {label!r}"
-    return "it is the sum of the other rows" if _is_sum(row, others, decimal) else None
+        return f"it is labelled {label!r}", has_gaps or _has_sum_or_mean(figures, decimal)
+    odds = _odds_of_sums(figures, decimal)
+    return "it is the sum of the other rows" if odds else "", has_gaps or odds >= SURE_ODDS
 
 
-def _is_sum(row: pl.DataFrame, others: pl.DataFrame, decimal: Mark | None) -> bool:
-    """Whether the row sums the others in too many columns for chance. Rates never add up."""
-    names = [name for name, cell in row.row(0, named=True).items() if cell and is_number(cell)]
-    if len(names) < 2:
-        return False
-    names = names[:: len(names) // ENOUGH_COLUMNS + 1]
-    sample = read_numbers(pl.concat([row, others.head(50)])[names], decimal=decimal)
+def _has_sum_or_mean(figures: pl.DataFrame, decimal: Mark | None) -> bool:
+    """Whether the first row sums or averages the others in any column, to three digits."""
+    for read in read_numbers(figures, decimal=decimal).values():
+        total, parts = read.values[0], read.values[1:].drop_nulls()
+        matches = (
+            math.isclose(total or 0, parts.sum() / by, rel_tol=2e-3) for by in (1, len(parts) or 1)
+        )
+        if total and parts.n_unique() > 1 and any(matches):
+            return True
+    return False
+
+
+def _odds_of_sums(figures: pl.DataFrame, decimal: Mark | None) -> float:
+    """Roughly, the odds against the first row summing the others by chance; 0 if it does not.
+
+    Rates never add up, so a third of the columns is enough.
+    """
+    if figures.width < 2:
+        return 0
+    sample = read_numbers(figures.head(51), decimal=decimal)
     filled = {name: read.values for name, read in sample.items() if read.values[0]}
     needed = max(2, len(filled) / 3)
     # A sum stands out from the first rows, and few other rows do: that spares reading the rest.
     largest = [name for name, values in filled.items() if values.abs().arg_max() == 0]
     if len(largest) < needed:
-        return False
-    n_sums = 0
-    for read in read_numbers(pl.concat([row, others])[largest], decimal=decimal).values():
+        return 0
+    odds = []
+    for read in read_numbers(figures[largest], decimal=decimal).values():
         total, parts = read.values[0], read.values[1:]
-        if total and (parts != 0).sum() > 2:
-            n_sums += math.isclose(total, parts.sum(), rel_tol=1e-4)
-    return n_sums >= needed
+        if total and (parts != 0).sum() > 2 and math.isclose(total, parts.sum(), rel_tol=1e-4):
+            odds.append(abs(total) if total.is_integer() else SURE_ODDS)
+    return math.prod(odds) if len(odds) >= needed else 0

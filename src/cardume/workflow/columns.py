@@ -34,8 +34,9 @@ def select_columns(
     measurements among its matches, and a note says what it left.
     """
     names = table.cells.columns
-    if table.cells.height == 0:
-        raise ValueError("The table has no rows of data. Give one row for each thing to group.")
+    if table.cells.height < 2:
+        rows = "only one row" if table.cells.height else "no rows"
+        raise ValueError(f"The table has {rows} of data. Give one row for each thing to group.")
     id_names = [name for word in _split(ids, names) for name in _match(word, names, "--id")]
     roles = {name: Role.ID if name in id_names else find_role(table, name) for name in names}
     if truth is not None:

@@ -6,6 +6,7 @@ from enum import StrEnum
 import polars as pl
 
 from cardume.io.table import Table
+from cardume.workflow.scaling import is_constant
 
 ID_WORDS = re.compile(
     r"(^|_)(id|ids|code|cod|codigo|código|key|zip|fips|geoid|objectid|fid|uid"
@@ -48,7 +49,7 @@ def find_role(table: Table, name: str) -> Role:
         return Role.DATE  # Spreadsheets and databases store them as numbers.
     if _is_id(table, name, values):
         return Role.ID
-    if values.min() == values.max() and len(values) == table.cells.height:
+    if len(values) == table.cells.height and is_constant(values):
         return Role.CONSTANT
     return Role.MEASUREMENT
 

@@ -30,6 +30,12 @@ def fit_scaling(values: pl.DataFrame, scale: Scale) -> Scaling:
     return Scaling(offset, spread)
 
 
+def is_constant(values: pl.Series) -> bool:
+    """Whether values differ only by rounding, which scaling would blow up into groups."""
+    low, high = np.array([values.min(), values.max()], np.float64)
+    return bool(high - low <= 8 * np.spacing(abs(low)))
+
+
 def _fit_column(column: pl.Series, scale: Scale) -> tuple[float, float]:
     values = column.to_numpy()
     low, high = float(values.min()), float(values.max())
@@ -40,9 +46,8 @@ def _fit_column(column: pl.Series, scale: Scale) -> tuple[float, float]:
         )
     if scale == "none":
         return 0.0, 1.0
-    if low == high:
-        # Tested directly: the standard deviation of a constant can be rounding noise.
-        return low, 1.0
+    if is_constant(column):
+        return low, abs(low) or 1.0
     if scale == "range":
         return low, high - low
     # Working within the unit range keeps the squares of tiny values from vanishing.

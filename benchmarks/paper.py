@@ -10,9 +10,8 @@ from minisom import MiniSom
 from timing import header, main, race, row, timed
 from xpysom import XPySom
 
-from cardume import KMeans
-from cardume.estimators.genetic_clustering import GeneticClustering, most_rows
-from cardume.estimators.som import SOM
+from cardume import SOM, GeneticClustering, KMeans
+from cardume.estimators.genetic_clustering import most_rows
 
 PYGAD_GENERATIONS = 300
 ONLINE_STEPS = 200_000

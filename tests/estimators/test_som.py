@@ -142,3 +142,11 @@ def test_threads_change_no_bit():
     big = table("blobs", 30_000, 5, 0)
     maps = {SOM(random_state=0, n_jobs=n).fit(big).codebook_.tobytes() for n in (1, 3)}
     assert len(maps) == 1
+
+
+def test_the_principal_start_lays_the_longer_side_along_the_widest_spread():
+    rows = np.random.default_rng(0).normal(size=(3000, 12)) * [1, 9, 1, 4, *[1] * 8]
+    start = som.principal_plane(Blocks(rows), Grid((3, 5), False, False), np.random.default_rng(0))
+    start = start.reshape(3, 5, 12)
+    np.testing.assert_allclose(start[1].std(axis=0), 9 * np.eye(12)[1], atol=0.5)
+    np.testing.assert_allclose(start[:, 2].std(axis=0), 4 * np.eye(12)[3], atol=0.5)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
 from cardume.algorithms.grid import Grid
 from cardume.algorithms.online import from_tiles, to_tiles
@@ -40,7 +39,12 @@ def principal_plane(blocks: Blocks, grid: Grid, rng: np.random.Generator) -> np.
     mean = sample[0] + (sample - sample[0]).mean(axis=0)
     sample -= mean
     unit = np.abs(sample).max() or 1.0
-    _, lengths, axes = randomized_svd(sample / unit, 2, random_state=0)
+    sample /= unit
+    axes = np.random.default_rng(0).normal(size=(blocks.width, 6))
+    for _ in range(8):  # Subspace iteration: a full decomposition of a wide table would be slow.
+        axes = np.linalg.qr(sample.T @ (sample @ axes))[0]
+    _, lengths, turn = np.linalg.svd(sample @ axes, full_matrices=False)
+    axes = turn @ axes.T
     axes *= lengths[:, None] * (unit / np.sqrt(len(sample)))
     sides = (grid.rows, grid.places) if grid.shape[0] >= grid.shape[1] else (grid.places, grid.rows)
     codebook = np.tile(mean, (grid.size, 1))

@@ -14,7 +14,7 @@ from cardume.kernels.cpu.bounds import (
 from cardume.kernels.cpu.jit import kernel, routine
 from cardume.kernels.cpu.rows import Rows, squared_distance, value_at
 from cardume.kernels.cpu.screen import FAR, TILE, Screen, fill_tile, rounding_error, scan_tile
-from cardume.kernels.cpu.simd import bits, count_bits, first_bit, full, load, store, where
+from cardume.kernels.cpu.simd import bits, count_bits, first_bit, full, load, lookup, store, where
 from cardume.kernels.cpu.tally import Sums, add_rows
 
 CHUNK = 1024  # Rows that are worked on together.
@@ -133,13 +133,16 @@ def assign(
             else:
                 store(lanes, (0, 0), upper)
                 store(lanes, (1, 0), lower)
-                for lane in range(count_bits(present)):
+                for lane in range(TILE):
                     i = np.uint32(picks[np.uint32(at + lane)])
                     bounds.upper[i], bounds.lower[i] = lanes[0, lane], lanes[1, lane]
-                    slot = np.uint32(waiting)
-                    moves[0, slot], moves[1, slot], moves[2, slot] = i, nearest[lane], labels[i]
-                    waiting += nearest[lane] != labels[i]
-                    labels[i] = nearest[lane]
+                changed = ~bits(load(nearest, 0) == lookup(labels, load(picks, at))) & present
+                while changed:
+                    lane = first_bit(changed)
+                    i = np.uint32(picks[np.uint32(at + lane)])
+                    moves[0, waiting], moves[2, waiting] = i, labels[i]
+                    moves[1, waiting] = labels[i] = nearest[lane]
+                    changed, waiting = changed & changed - 1, waiting + 1
             if has_groups:
                 renew_groups(bounds, screen, scratch, at, blur, rounding_error(lengths))
             if at + TILE >= count or waiting * width > _CACHED_VALUES:

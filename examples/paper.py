@@ -167,7 +167,7 @@ def draw_misclassified(study, axes):
         panel.set_yscale("symlog", linthresh=2, linscale=0.4)
         panel.set_yticks(ticks := [0, 1, 2, 5, 10, 20, 50, 100, 200, 400], ticks)
         panel.set_title(table)
-    axes[0].set_ylabel("Rows misclassified, of 750")
+    axes[0].set_ylabel("Rows misclassified, of 750 (log scale)")
     axes[-1].legend([ours, theirs], ["one of our runs", "the paper"], loc="lower right")
 
 
@@ -180,7 +180,7 @@ def draw_election(study, axes):
         for color, cluster in enumerate(metrics.confusion(optimum, typical.labels).clusters):
             panel.scatter(*plane[typical.labels == cluster].T, s=9, color=f"C{color}", linewidths=0)
         panel.set(title=f"{method}: {typical.inertia:.1f}", xlabel="First principal component")
-    axes[0].set_ylabel("Second")
+    axes[0].set_ylabel("Second principal component")
 
 
 def draw_encodings(study, axes):
@@ -193,7 +193,7 @@ def draw_encodings(study, axes):
         panel.set(title=table, xlabel="Generation", xscale="log")
         panel.set_yscale("symlog", linthresh=0.1, linscale=0.5)
         panel.set_yticks(ticks := [0, 0.1, 1, 10, 100], [f"{tick}%" for tick in ticks])
-    axes[0].set_ylabel("Above the lowest squared error")
+    axes[0].set_ylabel("Above the lowest squared error (log scale)")
     axes[0].figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
 
 

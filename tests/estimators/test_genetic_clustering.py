@@ -1,6 +1,8 @@
 import naive
 import numpy as np
 import pytest
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 from tables import KINDS, table
 
 from cardume import GeneticClustering
@@ -112,4 +114,22 @@ def test_a_table_too_large_to_converge_is_refused_unless_generations_are_set():
     big = table("noise", most_rows(5) + 1, 2, 0)
     with pytest.raises(ValueError, match="GeneticKMeans"):
         GeneticClustering(5).fit(big)
-    assert len(GeneticClustering(5, generations=3).fit(big).labels_) == len(big)
+    with pytest.raises(ValueError, match="GeneticKMeans"):
+        clone(GeneticClustering(5)).fit(big)
+    assert len(GeneticClustering(5, generations=15000).fit(big).history_) == 15001
+
+
+def test_an_end_that_means_nothing_is_not_passed_off_as_a_result():
+    with pytest.raises(ValueError, match="finite penalty"):
+        GeneticClustering(3, fitness=lambda *_: np.inf, generations=2).fit(X)
+    model = GeneticClustering(2, fitness="determinant", generations=500, random_state=0)
+    with pytest.raises(ValueError, match="zero for any 2 clusters of 10 rows"):
+        model.fit(table("blobs", 10, 20, 0))
+    with pytest.warns(ConvergenceWarning, match="flat"):
+        model.fit(np.c_[table("noise", 12, 1, 0), np.arange(12) % 2])
+
+
+def test_identical_rows_stay_together_when_there_are_clusters_to_spare():
+    with pytest.warns(ConvergenceWarning, match="only 2 distinct rows"):
+        model = GeneticClustering(3, generations=300, random_state=0).fit(np.repeat(X[:2], 10, 0))
+    assert naive.same_partition(model.labels_, np.repeat([0, 1], 10))

@@ -1,12 +1,14 @@
 """The genetic algorithm of Painho and Bação, as published."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
 
-from cardume.algorithms.restarts import Progress, solution_for
+from cardume.algorithms.restarts import Progress, solution_at, solution_for
 from cardume.blocks.memory import Blocks, read_only
 from cardume.estimators.base import NearestCenter, report_spare_clusters
 from cardume.estimators.validation import check_choice, check_count, check_generator, check_share
@@ -18,6 +20,7 @@ from cardume.kernels.cpu.genes import GenePool, Rates
 
 _PUBLISHED_GENERATIONS = 15000
 _MOST_BYTES = 2**32
+_FLAT = 1e-14
 
 
 def most_rows(n_clusters: int) -> int:
@@ -50,7 +53,7 @@ class GeneticClustering(NearestCenter):
     mutation : float or "auto", default="auto"
         The chance that a gene is drawn anew. "auto" is the smaller of 0.01 and 7.5 / n_samples.
     generations : int, default=15000
-        With the default, a table too large to converge in that many is refused.
+        Unless you set it or `kmeans_step`, a table too large to converge in that many is refused.
     align : bool, default=False
         Rename one parent's clusters after the other's before crossover.
     kmeans_step : bool, default=False
@@ -143,12 +146,27 @@ class GeneticClustering(NearestCenter):
                     progress(budget.used(), history[-1])
         except KeyboardInterrupt:
             is_interrupted = True
-        self.fitness_ = float(population.costs[0])
+        self.fitness_ = self._checked_end(float(population.costs[0]))
         solution = solution_for(blocks, encoding.labels(population.genomes[0]), count)
-        if self.fitness == "sse":
+        if self.fitness in ("sse", "absolute") and not solution.inertia:
+            solution = solution_at(blocks, solution.centers)  # Reunite identical rows.
             report_spare_clusters(blocks, solution)
         self._adopt(solution._replace(history=np.array(history), is_interrupted=is_interrupted))
         return self
+
+    def _checked_end(self, fitness: float) -> float:
+        if fitness == np.inf:
+            raise ValueError(
+                "fitness was infinite for every genome tried. Return a finite penalty that grows "
+                "with the violation, so that the search can find its way to allowed labels."
+            )
+        if self.fitness == "determinant" and fitness < _FLAT:
+            message = (
+                "The clusters are flat in some direction, as when a column has only a few values. "
+                "That alone makes the determinant zero, so the other columns had no say."
+            )
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        return fitness
 
     def _check_size(self, blocks: Blocks, count: int, genomes: int) -> None:
         if count > MOST_CLUSTERS:
@@ -156,11 +174,13 @@ class GeneticClustering(NearestCenter):
                 f"n_clusters is {count}, but GeneticClustering holds at most {MOST_CLUSTERS}. "
                 "Use GeneticKMeans."
             )
-        if self.generations == _PUBLISHED_GENERATIONS and blocks.length > most_rows(count):
+        # `is` tells the default from the same number given on purpose.
+        is_default = self.generations is _PUBLISHED_GENERATIONS and not self.kmeans_step
+        if is_default and blocks.length > most_rows(count):
             raise ValueError(
                 f"With {count} clusters, {_PUBLISHED_GENERATIONS:,} generations converge on at "
                 f"most {most_rows(count):,} rows, and the table has {blocks.length:,}. Use "
-                "GeneticKMeans (the genetic method), or set a larger number of generations."
+                "GeneticKMeans (the genetic method), or set the number of generations yourself."
             )
         if genomes * (blocks.length + 8 * count * (blocks.width + 8)) > _MOST_BYTES:
             raise ValueError("The population would take over 4 GB. Lower population_size.")

@@ -154,6 +154,10 @@ class KMeans(NearestCenter):
         """
         if not self.__sklearn_is_fitted__():
             return self.fit(X, sample_weight=sample_weight)
+        if self.n_clusters != len(self.cluster_centers_):
+            raise ValueError(
+                "n_clusters has changed since the first batch. Call fit to start over."
+            )
         blocks = self._new_rows(X, sample_weight)
         self.cluster_centers_, self.masses_ = follow(blocks, self._centers(), self.masses_)
         squares = np.empty(blocks.length)

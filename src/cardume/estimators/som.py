@@ -56,7 +56,7 @@ class SOM(NearestCenter):
         The Gaussian neighborhood's standard deviation at the start, in units. "auto" is a quarter
         of the grid's longer side, or half from a random start, which has to be untangled.
     final_radius : float, default=0.7
-        And at the end. Less fits the rows more closely; more keeps the map smoother.
+        And at the end, if that is smaller. Less fits the rows closer; more tears less.
     learning_rate : float, default=0.5
         Online, the share of the way that the winner moves at the start. It falls to zero.
     device : {"cpu"}, default="cpu"
@@ -275,8 +275,8 @@ def _merged(
     """Group whole units for the least sum of squares of their rows. Empty ones join the nearest."""
     if (used := np.count_nonzero(hits)) < count:
         raise ValueError(
-            f"Only {used} of the map's units have rows, too few for n_clusters={count}. "
-            "Ask for fewer clusters, or choose a larger shape."
+            f"Only {used} of the map's units have rows, too few for {count} clusters. "
+            "Ask for fewer, or for a larger grid if the table has that many distinct rows."
         )
     units = Blocks(
         Assignment(blocks, len(codebook), blocks.threads).tally(codebook).means,

@@ -33,6 +33,12 @@ def determinant(pool: GenePool, width: int) -> Fitness:
     units = np.where(lengths > 0, lengths, 1)
     _, spreads, axes = np.linalg.svd(offsets / units, full_matrices=False)
     kept = spreads > 1e-7 * spreads[0]  # Constant and dependent columns add no direction.
+    rows, count = np.count_nonzero(pool.weights), pool.masses.shape[1]
+    if rows - count < kept.sum():
+        raise ValueError(
+            f"The determinant is zero for any {count} clusters of {rows} rows in {kept.sum()} "
+            "dimensions. Use fewer columns or clusters, or another fitness."
+        )
     whitening = (axes[kept] / units).T / spreads[kept]
 
     def fitness(slots: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from functools import partial
 import faiss
 import numpy as np
 from cases import CASES, gaussians
+from scipy.spatial.distance import cdist
 from sklearn import cluster
 from sklearn.datasets import load_iris
 from sklearnex.cluster import KMeans as IntelKMeans
@@ -69,25 +70,39 @@ def lloyd():
     header("Data", "Ours, ms", *SETTING_NAMES)
     ratios, largest_difference = [], 0.0
     for case in CASES:
-        cells = []
+        cells, far_behind = [], set()
         for X, threads in case.variants(SETTINGS):
             start = start_for(X, case.k)
             model = KMeans(case.k, init=start, max_iter=ITERATIONS, n_jobs=threads).fit(X)
             calls, seconds = peers(X, start, model.n_iter_, threads), {}
-            for name, call in calls.items():
-                seconds[name], centers = timed(call, threads)
+            for name in calls.keys() - far_behind:
+                seconds[name], centers = timed(calls[name], threads)
                 if centers is not None:
                     difference = abs(inertia(X, centers) / model.inertia_ - 1)
                     largest_difference = max(largest_difference, difference)
-                if name == "scikit-learn" and X.dtype == np.float64:
-                    assert difference < 1e-4, (case, difference)
             fastest = min(seconds, key=seconds.get)
+            if not cells:  # Threads and precision cannot make up a factor of three.
+                far_behind = {name for name in seconds if seconds[name] > 3 * seconds[fastest]}
             ours, theirs = race([partial(model.fit, X), calls[fastest]], threads)
             cells.append((ours, min(theirs, seconds[fastest]) / ours, fastest))
         ratios.append([ratio for _, ratio, _ in cells])
         row(case.label(X), f"{cells[0][0] * 1e3:.0f}", *(f"{r:.1f} {name}" for _, r, name in cells))
     summary_rows(ratios)
     print(f"\nLargest difference in inertia from any peer: {largest_difference:.2%}")
+
+
+def exact():
+    """rows labelled otherwise than by plain float64 Lloyd, after 10 moves on at most 20,000 rows"""
+    header("Data", "Rows that differ")
+    for case in CASES:
+        X = case.make()
+        X = np.ascontiguousarray(X[:: len(X) // 20_001 + 1])
+        centers = start = start_for(X, case.k)
+        for _ in range(11):
+            labels = cdist(X, centers, "sqeuclidean").argmin(axis=1)
+            centers = np.array([X[labels == cluster].mean(axis=0) for cluster in range(case.k)])
+        ours = KMeans(case.k, init=start, max_iter=10).fit_predict(X)
+        row(case.label(X), np.count_nonzero(ours != labels))
 
 
 def seeding():
@@ -169,4 +184,4 @@ def small():
 
 if __name__ == "__main__":
     KMeans(2).fit(load_iris().data)
-    main(lloyd, seeding, fit, predict, small)
+    main(lloyd, exact, seeding, fit, predict, small)

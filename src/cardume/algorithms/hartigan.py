@@ -105,7 +105,10 @@ class Hartigan:
                 break
             left -= len(trace)
             centers = self.centers(partition)
-            yield from (Step(centers, cost, cost, False) for cost in trace)
+            yield from (
+                Step(centers, cost, cost, False, True, partition.masses * self._unit)
+                for cost in trace
+            )
         last = list(lloyd(assignment, self.centers(partition), 0))[-1]
         yield last._replace(is_settled=left > 0)
 

@@ -17,7 +17,8 @@ class Step(NamedTuple):
     inertia: float  # With the rows assigned to `centers`,
     inertia_after_move: float  # and once each center has moved to its mean.
     is_settled: bool
-    is_full: bool = True  # No cluster is empty, or none can be filled.
+    is_full: bool  # No cluster is empty, or none can be filled.
+    masses: np.ndarray
 
 
 def lloyd(
@@ -35,7 +36,7 @@ def lloyd(
         following = _refilled(assignment.blocks, centers, tally) if tally.empty else tally.means
         is_full = following is tally.means
         is_settled = is_full and not tally.moved
-        yield Step(centers, tally.cost, tally.scatter, is_settled, is_full)
+        yield Step(centers, tally.cost, tally.scatter, is_settled, is_full, tally.masses)
         if is_settled or (is_due and is_full):
             return
         is_due = moves >= max_moves

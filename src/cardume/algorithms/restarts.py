@@ -26,6 +26,7 @@ class Solution(NamedTuple):
     history: np.ndarray = np.empty(0)
     steps: int = 0
     is_settled: bool = True
+    masses: np.ndarray = np.empty(0)
     is_interrupted: bool = False
 
 
@@ -33,7 +34,13 @@ def conclude(assignment: Assignment, steps: Sequence[tuple[float, float]], last:
     """Sum up a run from each step's two inertias, while `assignment` still holds the last one."""
     history = np.array(steps).ravel()[:-1]
     return Solution(
-        last.centers, assignment.labels(), last.inertia, history, len(steps), last.is_settled
+        last.centers,
+        assignment.labels(),
+        last.inertia,
+        history,
+        len(steps),
+        last.is_settled,
+        last.masses,
     )
 
 
@@ -53,7 +60,7 @@ def solution_for(blocks: Blocks, labels: np.ndarray, count: int) -> Solution:
     return Solution(tally.means, labels, tally.scatter)
 
 
-def threads_across_runs(blocks: Blocks, count: int, runs: int) -> int:
+def _threads_across_runs(blocks: Blocks, count: int, runs: int) -> int:
     """Say how many runs go side by side. Large tables take turns and share their blocks instead."""
     layout, threads = Layout(blocks.table, count), min(blocks.threads, runs)
     if layout.cycles < _WORTH_A_THREAD or layout.blocks >= 4 * blocks.threads:
@@ -61,6 +68,15 @@ def threads_across_runs(blocks: Blocks, count: int, runs: int) -> int:
     room = 40 * MEGABYTE + blocks.table.nbytes // 4
     threads = min(threads, room // (bytes_of_bounds(blocks.table, count) + 40 * blocks.length))
     return threads if threads >= min(layout.blocks, blocks.threads) else 1
+
+
+def _threads_across_starts(blocks: Blocks, count: int) -> int:
+    """Say how many starts are made at once for runs that take turns. Seeding is mostly serial."""
+    if Layout(blocks.table, count).cycles < _WORTH_A_THREAD:
+        return 1
+    pool = 8 * (blocks.width + 16) * min(blocks.length, 64 * count)
+    room = 48 * MEGABYTE + blocks.table.nbytes // 2 + 24 * blocks.length
+    return max(min(blocks.threads, room // (24 * blocks.length + pool)), 1)
 
 
 def best_of(
@@ -73,8 +89,9 @@ def best_of(
     progress: Progress,
 ) -> Solution:
     """Run once for each generator; the earliest run wins a tie. Ctrl-C keeps the best so far."""
-    threads = threads_across_runs(blocks, count, len(rngs))
+    threads = _threads_across_runs(blocks, count, len(rngs))
     is_small = Layout(blocks.table, count).blocks == 1
+    seeders, starts = _threads_across_starts(blocks, count), list[np.ndarray]()
     spare: dict[int, Assignment] = {}
     best: tuple[float, int, Solution] | None = None
     latest: Step | None = None
@@ -82,7 +99,12 @@ def best_of(
 
     def run(number: int, thread: int) -> None:
         nonlocal best, latest, finished
-        centers = start(rngs[number])
+        if threads > 1 or seeders == 1:
+            centers = start(rngs[number])
+        else:
+            if not starts:
+                starts.extend(run_all(lambda rng, _: start(rng), rngs[number:][:seeders], seeders))
+            centers = starts.pop(0)
         assignment = spare.get(thread) or Assignment(
             blocks, count, 1 if threads > 1 else blocks.threads
         )

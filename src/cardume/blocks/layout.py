@@ -40,7 +40,7 @@ class Layout:
         length, width = table.shape
         self.cycles = length * (count * (width + 4) / 14 + width + 12)  # Of one full pass, roughly.
         most = min(
-            self.cycles / _CYCLES_PER_BLOCK,
+            self.cycles / _CYCLES_PER_BLOCK + 1,
             length / 1024,  # Keeps the merging of sums a small part of the work,
             (MEGABYTE + table.nbytes / 200) / (count * (width + 16)),  # and of the memory.
             _MOST_BLOCKS,

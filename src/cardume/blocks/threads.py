@@ -83,7 +83,9 @@ def run_all(
 
 
 def _ends_soon(helper: Future[None]) -> bool:
-    if not wait([helper], timeout=0.1).done:
+    try:
+        helper.exception(timeout=0.1)
+    except TimeoutError:
         return False
     helper.result()  # Raises what the helper raised.
     return True

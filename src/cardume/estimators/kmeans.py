@@ -138,7 +138,7 @@ class KMeans(NearestCenter):
         self.n_iter_ = min(solution.steps - (not solution.is_settled), max_iter)
         report_spare_clusters(blocks, solution)
         self._adopt(solution)
-        self.masses_ = np.bincount(self.labels_, blocks.weights, count).astype(np.float64)
+        self.masses_ = solution.masses
         if self.verbose:
             for step, inertia in enumerate(self.history_[::2]):
                 print(f"Iteration {step}, inertia {inertia}.")

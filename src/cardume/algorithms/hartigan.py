@@ -17,9 +17,7 @@ from cardume.kernels.cpu.picking import Bench, Points
 from cardume.kernels.cpu.screen import TILE, UNIT
 
 MOST_SWEEPS = 2000
-_LONG_PASS = (
-    2e6  # Cycles for one pass over the rows, from which a descent may outlast Ctrl-C's wait.
-)
+_LONG_PASS = 2e6  # Cycles a pass, from which a descent may keep Ctrl-C waiting.
 
 
 class Hartigan:
@@ -109,7 +107,7 @@ class Hartigan:
                 Step(centers, cost, cost, False, True, partition.masses * self._unit)
                 for cost in trace
             )
-        last = list(lloyd(assignment, self.centers(partition), 0))[-1]
+        *_, last = lloyd(assignment, self.centers(partition), 0)
         yield last._replace(is_settled=left > 0)
 
     def _blank(self) -> Partition:

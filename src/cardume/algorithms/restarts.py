@@ -60,9 +60,9 @@ def solution_for(blocks: Blocks, labels: np.ndarray, count: int) -> Solution:
     return Solution(tally.means, labels, tally.scatter)
 
 
-def _threads_across_runs(blocks: Blocks, count: int, runs: int) -> int:
+def _threads_across_runs(blocks: Blocks, layout: Layout, count: int, runs: int) -> int:
     """Say how many runs go side by side. Large tables take turns and share their blocks instead."""
-    layout, threads = Layout(blocks.table, count), min(blocks.threads, runs)
+    threads = min(blocks.threads, runs)
     if layout.cycles < _WORTH_A_THREAD or layout.blocks >= 4 * blocks.threads:
         return 1
     room = 40 * MEGABYTE + blocks.table.nbytes // 4
@@ -70,9 +70,9 @@ def _threads_across_runs(blocks: Blocks, count: int, runs: int) -> int:
     return threads if threads >= min(layout.blocks, blocks.threads) else 1
 
 
-def _threads_across_starts(blocks: Blocks, count: int) -> int:
+def _threads_across_starts(blocks: Blocks, layout: Layout, count: int) -> int:
     """Say how many starts are made at once for runs that take turns. Seeding is mostly serial."""
-    if Layout(blocks.table, count).cycles < _WORTH_A_THREAD:
+    if layout.cycles < _WORTH_A_THREAD:
         return 1
     pool = 8 * (blocks.width + 16) * min(blocks.length, 64 * count)
     room = 48 * MEGABYTE + blocks.table.nbytes // 2 + 24 * blocks.length
@@ -89,9 +89,10 @@ def best_of(
     progress: Progress,
 ) -> Solution:
     """Run once for each generator; the earliest run wins a tie. Ctrl-C keeps the best so far."""
-    threads = _threads_across_runs(blocks, count, len(rngs))
-    is_small = Layout(blocks.table, count).blocks == 1
-    seeders, starts = _threads_across_starts(blocks, count), list[np.ndarray]()
+    layout = Layout(blocks.table, count)
+    threads = _threads_across_runs(blocks, layout, count, len(rngs))
+    is_small = layout.blocks == 1
+    seeders, starts = _threads_across_starts(blocks, layout, count), list[np.ndarray]()
     spare: dict[int, Assignment] = {}
     best: tuple[float, int, Solution] | None = None
     latest: Step | None = None

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +22,12 @@ _OPTIONS: dict[str, Any] = {
 }
 _HELPER_OPTIONS = {**_OPTIONS, "pipeline_class": HelperPipeline, "no_cpython_wrapper": True}
 
-# Numba checks only a kernel's own file for changes, and would keep stale callees from the others.
-_SOURCE_STAMP = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-).digest()
+
+@cache
+def _stamp(folder: Path) -> bytes:
+    """Numba checks only a kernel's own file for changes, and would keep stale callees."""
+    paths = {*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")}
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).digest()
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -32,7 +35,9 @@ def kernel(function: Callable[..., Any]) -> Any:
     compiled: Any = numba.njit(pipeline_class=KernelPipeline, **_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):
         compiled.enable_caching()
-        compiled._cache._cache_file._source_stamp = _SOURCE_STAMP
+        compiled._cache._cache_file._source_stamp = _stamp(
+            Path(function.__code__.co_filename).parent
+        )
     return compiled
 
 

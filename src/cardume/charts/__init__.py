@@ -1,0 +1,1 @@
+"""One definition of each chart and map, for notebooks and image files alike."""

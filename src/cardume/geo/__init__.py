@@ -1,0 +1,1 @@
+"""Where rows lie: shapes, true distances and neighbors."""

@@ -1,0 +1,1 @@
+"""Kernels that cut a graph of areas into connected regions."""

@@ -1,0 +1,103 @@
+"""The shortest way from each group of shapes to another, from edge to edge."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cardume.geo.globe import Floats
+from cardume.geo.outlines import Indices, counting, outlines
+from cardume.geo.places import Places
+
+STEPS_A_TURN = 3600
+"""On the globe, edges are cut to a tenth of a degree, which sags under the surface by 2.4 m."""
+
+
+class Shores(NamedTuple):
+    """The straight edges of shapes, on a plane or in space. A point is an edge of no length."""
+
+    starts: Floats
+    ends: Floats
+    rows: Indices
+
+
+def shores(places: Places) -> Shores:
+    """List the edges of all places."""
+    xy, rows, edges, dots = outlines(places.whole_shapes())
+    firsts = np.r_[edges, dots]
+    starts, ends, rows = xy[firsts], xy[np.r_[edges + 1, dots]], rows[firsts]
+    if (globe := places.globe) is None:
+        return Shores(starts, ends, rows)
+    spans = ends - starts
+    counts = 1 + (np.hypot(*spans.T) * (STEPS_A_TURN / globe.turn)).astype(np.intp)
+    edge, step = counting(counts)
+    spans = (spans / counts[:, None])[edge]
+    starts = starts[edge] + step[:, None] * spans
+    return Shores(globe.to_space(starts), globe.to_space(starts + spans), rows[edge])
+
+
+def shortest_crossings(edges: Shores, groups: Indices) -> tuple[Indices, Floats, Floats]:
+    """For each group of rows, find its crossing: the two rows, and the point on each."""
+    owners = groups[edges.rows]
+    pairs = _candidates(edges, owners)
+    here, there = closest_points(edges, pairs)
+    lengths = np.linalg.norm(here - there, axis=1)
+    order = np.argsort(lengths, kind="stable")
+    best = order[np.unique(np.unique(owners[pairs[order]], return_index=True)[1] // 2)]
+    return edges.rows[pairs[best]], here[best], there[best]
+
+
+def closest_points(edges: Shores, pairs: Indices) -> tuple[Floats, Floats]:
+    """Find where pairs of edges come closest. Unless they cross, that is at an end of one."""
+    ours, theirs = ((edges.starts[each], edges.ends[each]) for each in pairs.T)
+    here = np.array([*ours, *(_foot(end, *ours) for end in theirs)])
+    there = np.array([*(_foot(end, *theirs) for end in ours), *theirs])
+    best = np.linalg.norm(here - there, axis=2).argmin(axis=0), np.arange(len(pairs))
+    return here[best], there[best]
+
+
+def _foot(points: Floats, starts: Floats, ends: Floats) -> Floats:
+    spans = ends - starts
+    squares = np.maximum((spans**2).sum(axis=1), np.finfo(float).tiny)
+    shares = ((points - starts) * spans).sum(axis=1).clip(0, squares) / squares
+    return starts + shares[:, None] * spans
+
+
+def _candidates(edges: Shores, owners: Indices) -> Indices:
+    """Narrow all pairs of edges down to a few that hold each owner's shortest crossing.
+
+    The edges are halved again and again, as in a k-d tree. A pair of halves is dropped once
+    it has a single owner, or its boxes are farther apart than a crossing already seen.
+    """
+    lows, highs = (each(edges.starts, edges.ends).T.copy() for each in (np.minimum, np.maximum))
+    shortest = np.full(owners.max() + 1, np.inf)
+    nodes, pairs = np.arange(len(owners))[None], np.zeros((1, 2), dtype=np.intp)
+    while True:
+        low = np.array([axis[nodes].min(axis=1) for axis in lows])
+        high = np.array([axis[nodes].max(axis=1) for axis in highs])
+        members = owners[nodes]
+        owner, is_mixed = members[:, 0], (members != members[:, :1]).any(axis=1)
+        a, b = pairs.T
+        differ = owner[a] != owner[b]
+        seen = np.linalg.norm(edges.starts[nodes[a, 0]] - edges.starts[nodes[b, 0]], axis=1)
+        for side in a, b:
+            np.minimum.at(shortest, owner[side[differ]], seen[differ])
+        reach = shortest[members].max(axis=1)
+        reach[is_mixed] = np.minimum(reach, np.linalg.norm(high - low, axis=0))[is_mixed]
+        gaps = np.maximum(low[:, a] - high[:, b], low[:, b] - high[:, a]).clip(min=0)
+        is_near = np.linalg.norm(gaps, axis=0) <= np.maximum(reach[a], reach[b]) * (1 + 1e-9)
+        pairs = pairs[is_near & (differ | is_mixed[a] | is_mixed[b])]
+        if nodes.shape[1] == 1:
+            return nodes[pairs, 0]
+        is_kept = np.bincount(pairs.ravel(), minlength=len(nodes)) > 0
+        nodes, widest = nodes[is_kept], (high - low).argmax(axis=0)[is_kept, None]
+        nodes = _halved(nodes, lows[widest, nodes] + highs[widest, nodes])
+        halves = 2 * (np.cumsum(is_kept) - 1)[pairs]
+        pairs = (halves[:, None] + [[0, 0], [0, 1], [1, 0], [1, 1]]).reshape(-1, 2)
+        pairs = pairs[pairs[:, 0] <= pairs[:, 1]]
+
+
+def _halved(nodes: Indices, keys: Floats) -> Indices:
+    """Split each row at its median key. An odd one out goes to both halves, to keep them equal."""
+    half = (nodes.shape[1] + 1) // 2
+    nodes = np.take_along_axis(nodes, keys.argpartition(half - 1, axis=1), axis=1)
+    return np.stack([nodes[:, :half], nodes[:, -half:]], axis=1).reshape(-1, half)

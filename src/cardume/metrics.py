@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
 
@@ -85,3 +86,66 @@ def disagreement(labels: ArrayLike, others: ArrayLike) -> float:
     """
     table = confusion(labels, others)
     return float(table.misclassified / table.counts.sum())
+
+
+def variance_explained(
+    X: ArrayLike, labels: ArrayLike, sample_weight: ArrayLike | None = None
+) -> float:
+    """Find the share of the sum of squares that lies between the clusters; 1 if there is none.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+    labels, sample_weight : array-like of shape (n_samples,)
+
+    Examples
+    --------
+    >>> round(variance_explained([[0], [2], [4], [6]], ["a", "a", "b", "b"]), 6)
+    0.8
+    """
+    table = np.asarray(X, np.float64)
+    if table.ndim != 2 or not table.size or not np.isfinite(table).all():
+        raise ValueError("X must be a table of finite numbers. Fill in or drop rows with blanks.")
+    clusters = _numbered(labels, len(table), "X")
+    weights = np.ones(len(table)) if sample_weight is None else np.asarray(sample_weight, float)
+    if weights.shape != clusters.shape or weights.min() < 0 or not 0 < weights.sum() < np.inf:
+        raise ValueError("sample_weight must have a finite weight >= 0 for each row, not all zero.")
+    offsets = table - table[weights.argmax()]  # A constant column becomes exactly zero.
+    offsets -= weights @ offsets / weights.sum()
+    total = np.einsum("i,ij,ij->", weights, offsets, offsets)
+    sums = sparse.coo_array((weights, (clusters, np.arange(len(table))))) @ offsets
+    masses = np.bincount(clusters, weights)
+    between = np.square(sums[masses > 0]).sum(axis=1) @ (1 / masses[masses > 0])
+    return float(min(between / total, 1)) if total else 1.0
+
+
+def neighbor_agreement(labels: ArrayLike, graph: Any) -> float:
+    """Find the share of the pairs of neighbors that lie within one cluster; NaN if there are none.
+
+    Parameters
+    ----------
+    labels : array-like of shape (n_samples,)
+    graph : SciPy sparse matrix or array of shape (n_samples, n_samples)
+        Such as `cardume.neighbors` gives. A pair counts once, whatever its weight or direction.
+
+    Examples
+    --------
+    >>> chain = np.eye(5, k=1)
+    >>> neighbor_agreement([0, 0, 1, 1, 1], chain)
+    0.75
+    """
+    shape = np.shape(graph)
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise ValueError("graph must be a square matrix. Make one with cardume.neighbors(shapes).")
+    clusters, links = _numbered(labels, shape[0], "graph"), sparse.csr_array(graph) != 0
+    these, those = sparse.triu(links + links.T, 1).nonzero()
+    return float(np.mean(clusters[these] == clusters[those])) if len(these) else np.nan
+
+
+def _numbered(labels: ArrayLike, length: int, source: str) -> NDArray[np.intp]:
+    if np.shape(labels) != (length,):
+        raise ValueError(
+            f"The labels have shape {np.shape(labels)}; give one for each of the {length:,} rows "
+            f"of {source}."
+        )
+    return np.unique(labels, return_inverse=True)[1]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cardume.blocks.layout import padded
-from cardume.kernels.cpu.online import LANES, Neighborhood
+from cardume.kernels.cpu.online import LANES, Neighborhood, Window
 
 
 class Grid:
@@ -26,10 +26,13 @@ class Grid:
         down, across = (
             np.exp(-0.5 * (gaps / max(radius, 1e-3)) ** 2) for gaps in (self._down, self._across)
         )
-        length = padded(self.size, LANES)
-        return Neighborhood(
-            down, across, np.resize(self.rows, length), np.resize(self.places, length)
-        )
+        return Neighborhood(down, across, *self._in_tiles())
+
+    def window(self, steps: int, axes: int) -> Window:
+        """Pick out the units within some steps of each, going from neighbor to neighbor."""
+        down = self._gaps(self.shape[0])
+        leeway = np.where(down <= steps, steps - down / 2 * self._is_hexagonal, -1.0)
+        return Window(leeway, self._across, *self._in_tiles(), self.shape[1], axes)
 
     def smooth(self, values: np.ndarray, radius: float) -> np.ndarray:
         """Sum each unit's neighbors' values, weighed in that way."""
@@ -54,6 +57,10 @@ class Grid:
         units, others = np.divmod(np.unique(units * self.size + around), self.size)
         touch = self.are_adjacent(units, others)
         return units[touch], others[touch]
+
+    def _in_tiles(self) -> tuple[np.ndarray, np.ndarray]:
+        length = padded(self.size, LANES)
+        return np.resize(self.rows, length), np.resize(self.places, length)
 
     def _gaps(self, count: int) -> np.ndarray:
         gaps = np.abs(np.subtract.outer(np.arange(count), np.arange(count))).astype(np.float64)

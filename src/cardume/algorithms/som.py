@@ -1,22 +1,27 @@
-"""Training a self-organizing map (Kohonen 1982), and measuring how well it fits."""
+"""Training a self-organizing map (Kohonen 1982), and measuring how well it fits.
+
+With a `window`, the table's last columns are coordinates and the map is a GeoSOM.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from cardume.algorithms import blending, geosom
 from cardume.algorithms.grid import Grid
 from cardume.algorithms.online import from_tiles, to_tiles
 from cardume.algorithms.seeding import strata
 from cardume.blocks.assignment import Assignment
 from cardume.blocks.memory import Blocks
 from cardume.blocks.nearest import nearest
-from cardume.kernels.cpu.online import train_map
+from cardume.kernels.cpu.online import Window, train_map
 
 _AXES_SAMPLE = 2000
 _STAGES = 100  # The online rule's rate and radius fall in at least this many stages,
 _PRODUCTS_PER_STAGE = 5e8  # each short enough for Ctrl-C to be heard.
 _SHRINKING = 3.0  # The radius falls by e to this power, less what takes it to its end.
+_FAINT = 1e-8  # Columns with this share of the variance follow a plane without tilting it.
 _OUT_OF_REACH = 1e-200  # A unit with less than this share of the weight around it stays put.
 
 
@@ -53,6 +58,16 @@ def principal_plane(blocks: Blocks, grid: Grid, rng: np.random.Generator) -> np.
     return codebook
 
 
+def located_plane(
+    blocks: Blocks, points: np.ndarray, grid: Grid, steps: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Lay a GeoSOM over the ground, or the more along the attributes the more its window spans."""
+    geography = np.clip(1 - steps / max(max(grid.shape) - 1, 1), _FAINT, 1 - _FAINT)
+    blend = blending.blend_for(blocks, points, geography)
+    plane = principal_plane(blending.joined(blocks, points, blend), grid, rng)
+    return plane / np.repeat(blend, [blocks.width, points.shape[1]])
+
+
 def rows_by_weight(blocks: Blocks, count: int, rng: np.random.Generator) -> np.ndarray:
     """List `count` rows in random order, each as near as can be to its weight's share of them."""
     return rng.permutation(strata(blocks.weighted(np.ones(blocks.length)), count, rng))
@@ -65,13 +80,23 @@ def radii(first: float, last: float, count: int) -> np.ndarray:
 
 
 def batch_epochs(
-    blocks: Blocks, grid: Grid, codebook: np.ndarray, radius: tuple[float, float], epochs: int
+    blocks: Blocks,
+    grid: Grid,
+    codebook: np.ndarray,
+    radius: tuple[float, float],
+    epochs: int,
+    window: Window | None = None,
 ) -> Iterator[Epoch]:
     """Move every unit to the mean of its own and its neighbors' rows. At radius 0 this is Lloyd."""
     assignment = Assignment(blocks, grid.size, blocks.threads, is_restless=radius[0] > 0)
     origin = blocks.frame[0][: blocks.width]
     for done, reach in enumerate(radii(*radius, epochs), 1):
-        tally = assignment.tally(codebook)
+        if window:
+            units, squares = geosom.winners(blocks, codebook, window)
+            cost = float(blocks.weighted(squares).sum())
+            tally = assignment.tally_of(units, codebook)._replace(cost=cost)
+        else:
+            tally = assignment.tally(codebook)
         codebook = tally.means
         if reach:
             shares = (tally.masses / tally.masses.sum())[:, None]
@@ -89,29 +114,44 @@ def online_stages(
     rate: float,
     steps: int,
     rng: np.random.Generator,
+    window: Window | None = None,
 ) -> Iterator[Epoch]:
     """Pull the nearest unit and its neighbors towards one row at a time, ever more gently."""
     stages = min(max(_STAGES, int(steps * codebook.size / _PRODUCTS_PER_STAGE)), steps)
     tiles, row = to_tiles(codebook), np.empty(blocks.width)
     weight = blocks.length if blocks.weights is None else blocks.weights.sum()
-    waiting = np.empty(0, np.int64)
+    waiting, window = np.empty(0, np.int64), window or grid.window(0, axes=0)
     for stage, reach in enumerate(radii(*radius, stages)):
         size = steps * (stage + 1) // stages - steps * stage // stages
         if len(waiting) < size:
             waiting = rows_by_weight(blocks, max(size, min(blocks.length, steps)), rng)
         order, waiting = waiting[:size], waiting[size:]
         gentle = rate * (1 - stage / stages) ** 2
-        error = train_map(blocks.rows, order, tiles, grid.neighborhood(reach), gentle, row)
+        error = train_map(blocks.rows, order, tiles, grid.neighborhood(reach), window, gentle, row)
         yield Epoch(from_tiles(tiles, codebook.shape), error * weight / size, (stage + 1) / stages)
 
 
-def quality(blocks: Blocks, grid: Grid, codebook: np.ndarray) -> Quality:
-    """Find each row's unit, the mean distance to it, and how often the next is not its neighbor."""
+def winners(
+    blocks: Blocks, codebook: np.ndarray, window: Window | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Find each row's unit, and the squared distance to it in the attributes."""
+    if window:
+        return geosom.winners(blocks, codebook, window)
     squares = np.empty(blocks.length)
-    units = nearest(blocks, codebook, squares)
+    return nearest(blocks, codebook, squares), squares
+
+
+def quality(
+    blocks: Blocks, grid: Grid, codebook: np.ndarray, window: Window | None = None
+) -> Quality:
+    """Find each row's unit, the mean distance to it, and how often the next is not its neighbor."""
+    units, squares = winners(blocks, codebook, window)
     distance, torn = np.average(np.sqrt(squares), weights=blocks.weights), 0.0
     if grid.size > 1:
-        seconds = nearest(blocks, codebook, barred=units)
+        if window:
+            seconds = geosom.runners_up(blocks, codebook, window, units)
+        else:
+            seconds = nearest(blocks, codebook, barred=units)
         torn = np.average(~grid.are_adjacent(units, seconds), weights=blocks.weights)
     return Quality(units, squares, float(distance), float(torn))
 

@@ -4,8 +4,10 @@ import warnings
 from collections.abc import Callable
 from typing import Any, Self
 
+import narwhals as nw
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from cardume.algorithms.restarts import Progress, solution_at, solution_for
@@ -21,6 +23,7 @@ from cardume.kernels.cpu.genes import GenePool, Rates
 _PUBLISHED_GENERATIONS = 15000
 _MOST_BYTES = 2**32
 _FLAT = 1e-14
+_GEOGRAPHY = 0.5
 
 
 def most_rows(n_clusters: int) -> int:
@@ -39,9 +42,12 @@ class GeneticClustering(NearestCenter):
     ----------
     n_clusters : int, default=8
         At most 256.
-    fitness : {"sse", "absolute", "determinant"} or callable, default="sse"
+    fitness : {"sse", "absolute", "determinant", "spatial"} or callable, default="sse"
         What to minimize: squared error; absolute error about the medians; the determinant of the
-        scatter within clusters, as a share of the total's; or `fitness(X, labels)`.
+        scatter within clusters, as a share of the total's; a mix of squared error and neighbors
+        that are split, for which `fit` needs a `graph`; or `fitness(X, labels)`.
+    geography : float or None, default=None
+        The neighbors' part in the spatial fitness, from 0 to 1. None is 0.5.
     batch : bool, default=False
         Call `fitness` once a generation, with labels of shape (n_genomes, n_samples), for an array
         of shape (n_genomes,).
@@ -94,6 +100,7 @@ class GeneticClustering(NearestCenter):
         n_clusters: int = 8,
         *,
         fitness: str | Callable[..., Any] = "sse",
+        geography: float | None = None,
         batch: bool = False,
         population_size: int = 100,
         replacement: float = 0.5,
@@ -107,6 +114,7 @@ class GeneticClustering(NearestCenter):
     ) -> None:
         self.n_clusters = n_clusters
         self.fitness = fitness
+        self.geography = geography
         self.batch = batch
         self.population_size = population_size
         self.replacement = replacement
@@ -124,10 +132,12 @@ class GeneticClustering(NearestCenter):
         y: Any = None,
         sample_weight: ArrayLike | None = None,
         *,
+        graph: Any = None,
         progress: Progress | None = None,
     ) -> Self:
         """Cluster the rows of X, of shape (n_samples, n_features).
 
+        `graph` serves the spatial fitness: a GeoDataFrame, a libpysal graph or a SciPy matrix.
         `progress(share_done, best_fitness)` is called at each generation, if given.
         """
         blocks, count = self._prepare(X, sample_weight)
@@ -137,7 +147,7 @@ class GeneticClustering(NearestCenter):
         self._check_size(blocks, count, size + children)
         rates, rng = self._rates(blocks.length), check_generator(self.random_state)
         pool, budget = gene_pool(blocks, count, size, children), Budget(generations, np.inf)
-        encoding = LabelEncoding(pool, rates, self._fitness(blocks, pool), budget)
+        encoding = LabelEncoding(pool, rates, self._fitness(X, blocks, pool, graph), budget)
         population, history, is_interrupted = encoding.spawn(size, rng), [], False
         try:
             for population in evolve(encoding, population, rng, np.inf):  # noqa: B020
@@ -190,13 +200,36 @@ class GeneticClustering(NearestCenter):
         chances = check_share("crossover", self.crossover), check_share("mutation", mutation)
         return Rates(*chances, bool(self.align), bool(self.kmeans_step))
 
-    def _fitness(self, blocks: Blocks, pool: GenePool) -> Fitness | None:
+    def _fitness(self, X: Any, blocks: Blocks, pool: GenePool, graph: Any) -> Fitness | None:
+        if self.fitness == "spatial":
+            geography = _GEOGRAPHY if self.geography is None else self.geography
+            geography = check_share("geography", geography)
+            return fitnesses.spatial(pool, _checked_graph(graph, X, blocks.length), geography)
+        if self.geography:
+            raise ValueError('geography is part of the spatial fitness. Set fitness="spatial".')
         if not callable(self.fitness):
-            return fitnesses.NAMED[check_choice("fitness", self.fitness, fitnesses.NAMED)](
-                pool, blocks.width
-            )
+            name = check_choice("fitness", self.fitness, [*fitnesses.NAMED, "spatial"])
+            return fitnesses.NAMED[name](pool, blocks.width)
         if blocks.weights is not None:
             raise ValueError(
                 "Your fitness function would not see sample_weight; weigh the rows inside it."
             )
         return fitnesses.from_callable(pool, read_only(blocks.table), self.fitness, self.batch)
+
+
+def _checked_graph(graph: Any, X: Any, length: int) -> sparse.csr_array:
+    from cardume.geo.graph import as_graph
+
+    if graph is None:
+        raise ValueError(
+            "The spatial fitness needs to know which rows are neighbors. Pass graph=: "
+            "a GeoDataFrame, coordinates, a libpysal graph or a SciPy matrix."
+        )
+    index = X.index if nw.dependencies.is_pandas_dataframe(X) else None
+    neighbors, _ = as_graph(graph, length, index)
+    if not neighbors.nnz:
+        raise ValueError(
+            "graph has no pair of neighbors. For shapes that do not touch, pass "
+            'cardume.neighbors(shapes, "delaunay").'
+        )
+    return neighbors

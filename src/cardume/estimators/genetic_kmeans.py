@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cardume.algorithms.restarts import Progress
-from cardume.estimators.base import NearestCenter, report_spare_clusters
+from cardume.estimators.base import report_spare_clusters
+from cardume.estimators.located import BlendedCenter
 from cardume.estimators.validation import check_amount, check_choice, check_generator
 from cardume.evolution.optimum import EFFORTS, find_optimum
 
 
-class GeneticKMeans(NearestCenter):
+class GeneticKMeans(BlendedCenter):
     """Search for the partition with the least sum of squares.
 
     Populations of center sets evolve by crossover, mutation and Hartigan's single-row moves. One
@@ -25,6 +26,9 @@ class GeneticKMeans(NearestCenter):
         An amount of work, not of time, so that a seed fixes the result.
     time_limit : float or None, default=None
         Seconds. It replaces `effort`: search until then, and return the best found.
+    geography : float, default=0
+        Minimize `1 - geography` times the share of the attributes' variance that is left
+        unexplained, plus `geography` times that of location. Above 0, `fit` needs `coordinates`.
     device : {"cpu"}, default="cpu"
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
@@ -46,6 +50,11 @@ class GeneticKMeans(NearestCenter):
         ran. `reached`: how many of them ended at this inertia. `runner_up_gap`: by what share the
         best of the others is worse. `disagreement`: the median share of rows that the best five of
         the others place differently. `sampled`: whether these figures come from a sample.
+    center_coordinates_ : float64 array of shape (n_clusters, n_axes), or None without `geography`
+        Where the centers lie. Longitude and latitude become Earth-centered x, y, z in meters.
+    blend_ : float64 array of shape (2,), or None without `geography`
+        The factors on attributes and on coordinates in the distance by which rows are placed.
+        `history_` and `progress` sum its squares; `inertia_` is of the attributes alone.
     interrupted_ : bool
         Whether Ctrl-C cut the search short.
 
@@ -66,6 +75,7 @@ class GeneticKMeans(NearestCenter):
         *,
         effort: str = "normal",
         time_limit: float | None = None,
+        geography: float = 0.0,
         device: str = "cpu",
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -73,6 +83,7 @@ class GeneticKMeans(NearestCenter):
         self.n_clusters = n_clusters
         self.effort = effort
         self.time_limit = time_limit
+        self.geography = geography
         self.device = device
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -83,10 +94,12 @@ class GeneticKMeans(NearestCenter):
         y: Any = None,
         sample_weight: ArrayLike | None = None,
         *,
+        coordinates: Any = None,
         progress: Progress | None = None,
     ) -> Self:
         """Cluster the rows of X, of shape (n_samples, n_features).
 
+        `coordinates` serve `geography`: a GeoDataFrame, planar x and y, or `cardume.lonlat(...)`.
         `progress(share_done, best_inertia)` is called at each generation, if given.
         """
         effort, deadline = check_choice("effort", self.effort, EFFORTS), np.inf
@@ -96,10 +109,11 @@ class GeneticKMeans(NearestCenter):
             )
         rng = check_generator(self.random_state)
         blocks, count = self._prepare(X, sample_weight)
+        mixture = self._mix(blocks, coordinates)
         solution, self.evidence_ = find_optimum(
-            blocks, count, effort, deadline, rng, progress or (lambda *_: None)
+            mixture.blocks, count, effort, deadline, rng, progress or (lambda *_: None)
         )
         self.n_iter_ = solution.steps
-        report_spare_clusters(blocks, solution)
-        self._adopt(solution)
+        report_spare_clusters(mixture.blocks, solution)
+        self._adopt(self._unmix(mixture, solution))
         return self

@@ -16,7 +16,8 @@ from cardume.algorithms.seeding import PlusPlus, random_partition, random_rows
 from cardume.blocks.assignment import Assignment
 from cardume.blocks.memory import Blocks
 from cardume.blocks.nearest import nearest
-from cardume.estimators.base import NearestCenter, report_spare_clusters
+from cardume.estimators.base import report_spare_clusters
+from cardume.estimators.located import BlendedCenter, Mixture
 from cardume.estimators.validation import (
     check_amount,
     check_centers,
@@ -28,7 +29,7 @@ from cardume.estimators.validation import (
 _RANDOM_STARTS = {"random": random_rows, "random-partition": random_partition, "refined": refined}
 
 
-class KMeans(NearestCenter):
+class KMeans(BlendedCenter):
     """K-means clustering: the best local optimum from several starts.
 
     It takes the arguments of scikit-learn's `KMeans`. To search for the global optimum, use
@@ -40,7 +41,8 @@ class KMeans(NearestCenter):
     init : str, array or callable, default="k-means++"
         "k-means++" in its greedy form; "random" rows; the means of a "random-partition"; the
         "refined" starts of Bradley and Fayyad; centers of shape (n_clusters, n_features); or
-        `init(X, n_clusters, random_state=...)`, which returns them.
+        `init(X, n_clusters, random_state=...)`, which returns them. With `geography`, given
+        centers start amid the rows that are most like them.
     n_init : int or "auto", default=10
         The number of starts. Given centers run once. "auto" is 1 for k-means++, otherwise 10.
     max_iter : int, default=300
@@ -52,6 +54,9 @@ class KMeans(NearestCenter):
         "online" moves the centers after each row that changes cluster. "hartigan" also allows for
         that move when it judges the row, which escapes many of Lloyd's end points. "elkan" is the
         same as "lloyd", which already skips distances by whatever bounds suit the data.
+    geography : float, default=0
+        Minimize `1 - geography` times the share of the attributes' variance that is left
+        unexplained, plus `geography` times that of location. Above 0, `fit` needs `coordinates`.
     device : {"cpu"}, default="cpu"
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
@@ -76,6 +81,11 @@ class KMeans(NearestCenter):
     n_iter_ : int
     converged_ : bool
         Whether the winning run's labels settled before `max_iter` or `tol` ended it.
+    center_coordinates_ : float64 array of shape (n_clusters, n_axes), or None without `geography`
+        Where the centers lie. Longitude and latitude become Earth-centered x, y, z in meters.
+    blend_ : float64 array of shape (2,), or None without `geography`
+        The factors on attributes and on coordinates in the distance by which rows are placed.
+        `history_` and `progress` sum its squares; `inertia_` is of the attributes alone.
     interrupted_ : bool
         Whether Ctrl-C cut the fit short.
 
@@ -98,6 +108,7 @@ class KMeans(NearestCenter):
         max_iter: int = 300,
         tol: float = 0.0,
         algorithm: str = "lloyd",
+        geography: float = 0.0,
         device: str = "cpu",
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -110,6 +121,7 @@ class KMeans(NearestCenter):
         self.max_iter = max_iter
         self.tol = tol
         self.algorithm = algorithm
+        self.geography = geography
         self.device = device
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -122,22 +134,26 @@ class KMeans(NearestCenter):
         y: Any = None,
         sample_weight: ArrayLike | None = None,
         *,
+        coordinates: Any = None,
         progress: Progress | None = None,
     ) -> Self:
         """Cluster the rows of X, of shape (n_samples, n_features).
 
+        `coordinates` serve `geography`: a GeoDataFrame, planar x and y, or `cardume.lonlat(...)`.
         `progress(share_done, best_inertia)` is called at each step, if given.
         """
-        blocks, count = self._prepare(X, sample_weight)
+        attributes, count = self._prepare(X, sample_weight)
+        mixture = self._mix(attributes, coordinates)
+        blocks = mixture.blocks
         max_iter, stop = check_count("max_iter", self.max_iter), np.zeros(1, bool)
-        start, runs = self._starts(blocks, count)
+        start, runs = self._starts(mixture, count)
         descend = self._descent(blocks, count, max_iter, stop)
         rngs = check_generator(self.random_state).spawn(runs)
         solution = best_of(blocks, count, start, descend, rngs, stop, progress or (lambda *_: None))
         self.converged_ = solution.is_settled
         self.n_iter_ = min(solution.steps - (not solution.is_settled), max_iter)
         report_spare_clusters(blocks, solution)
-        self._adopt(solution)
+        self._adopt(self._unmix(mixture, solution))
         self.masses_ = solution.masses
         if self.verbose:
             for step, inertia in enumerate(self.history_[::2]):
@@ -152,6 +168,11 @@ class KMeans(NearestCenter):
         The first batch is fitted in full, so it should be a fair sample of the stream. `labels_`
         and `inertia_` are those of the latest batch, and `history_` gains that inertia.
         """
+        if self.geography or self._is_blended():
+            raise ValueError(
+                "partial_fit cannot use geography, which weighs location by the variance of the "
+                "whole table. Call fit on all the rows, or on a sample and then predict."
+            )
         if not self.__sklearn_is_fitted__():
             return self.fit(X, sample_weight=sample_weight)
         if self.n_clusters != len(self.cluster_centers_):
@@ -167,12 +188,16 @@ class KMeans(NearestCenter):
         return self
 
     def _starts(
-        self, blocks: Blocks, count: int
+        self, mixture: Mixture, count: int
     ) -> tuple[Callable[[np.random.Generator], np.ndarray], int]:
         """Return what makes starting centers, and how many runs to make."""
         init, is_auto = self.init, self.n_init == "auto"
         runs = 10 if is_auto else check_count("n_init", self.n_init)
-        checked = partial(check_centers, shape=(count, blocks.width), name="init")
+        blocks, attributes = mixture.blocks, mixture.attributes
+
+        def checked(centers: Any) -> np.ndarray:
+            return mixture.extend(check_centers(centers, (count, attributes.width), "init"))
+
         if isinstance(init, str):
             if check_choice("init", init, ["k-means++", *_RANDOM_STARTS]) == "k-means++":
                 return PlusPlus(blocks, count), 1 if is_auto else runs
@@ -182,7 +207,7 @@ class KMeans(NearestCenter):
 
         def call_init(rng: np.random.Generator) -> np.ndarray:
             state = np.random.RandomState(rng.bit_generator)
-            return checked(init(blocks.table, count, random_state=state))
+            return checked(init(attributes.table, count, random_state=state))
 
         return call_init, runs
 

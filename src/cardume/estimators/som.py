@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from cardume.algorithms import som
+from cardume.algorithms import blending, som
 from cardume.algorithms.grid import Grid
 from cardume.algorithms.restarts import Progress, Solution, solution_for
 from cardume.blocks.assignment import Assignment
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 from cardume.estimators.base import NearestCenter
+from cardume.estimators.located import Mixture, check_points
 from cardume.estimators.validation import (
     check_amount,
     check_centers,
@@ -25,6 +25,7 @@ from cardume.estimators.validation import (
     check_share,
 )
 from cardume.evolution.optimum import find_optimum
+from cardume.kernels.cpu.online import Window
 
 _LONGEST_SIDE = 2000
 _MOST_VALUES = 2**27  # In the codebook: 1 GB.
@@ -59,6 +60,9 @@ class SOM(NearestCenter):
         And at the end, if that is smaller. Less fits the rows closer; more tears less.
     learning_rate : float, default=0.5
         Online, the share of the way that the winner moves at the start. It falls to zero.
+    geo_tolerance : int or None, default=None
+        Make a GeoSOM, which needs `coordinates`. Each unit also has a location, and a row can be
+        won only within this many grid steps of the unit that lies closest. 0 is location alone.
     device : {"cpu"}, default="cpu"
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
@@ -67,6 +71,8 @@ class SOM(NearestCenter):
     Attributes
     ----------
     codebook_ : float64 array of shape (rows, columns, n_features)
+    unit_coordinates_ : float64 array of shape (rows, columns, n_axes), or None
+        Where a GeoSOM's units lie. Longitude and latitude become Earth-centered x, y, z in meters.
     component_planes_ : array of shape (n_features, rows, columns)
         The codebook, one feature at a time.
     u_matrix_ : array of shape (rows, columns)
@@ -94,7 +100,8 @@ class SOM(NearestCenter):
 
     References
     ----------
-    Kohonen (1988), Self-Organization and Associative Memory.
+    Kohonen (1988), Self-Organization and Associative Memory. Bação, Lobo and Painho (2005), The
+    self-organizing map, the Geo-SOM, and relevant variants for geosciences.
 
     Examples
     --------
@@ -116,6 +123,7 @@ class SOM(NearestCenter):
         radius: float | str = "auto",
         final_radius: float = 0.7,
         learning_rate: float = 0.5,
+        geo_tolerance: int | None = None,
         device: str = "cpu",
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -130,6 +138,7 @@ class SOM(NearestCenter):
         self.radius = radius
         self.final_radius = final_radius
         self.learning_rate = learning_rate
+        self.geo_tolerance = geo_tolerance
         self.device = device
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -140,10 +149,12 @@ class SOM(NearestCenter):
         y: Any = None,
         sample_weight: ArrayLike | None = None,
         *,
+        coordinates: Any = None,
         progress: Progress | None = None,
     ) -> Self:
         """Train the map on X, of shape (n_samples, n_features).
 
+        `coordinates` serve a GeoSOM: a GeoDataFrame, planar x and y, or `cardume.lonlat(...)`.
         `progress(share_done, inertia)` is called at each epoch or stage, if given.
         """
         if self.n_clusters is None:
@@ -152,9 +163,15 @@ class SOM(NearestCenter):
         else:
             blocks, _ = self._prepare(X, sample_weight)
         grid, rng = self._checked_grid(blocks.width), check_generator(self.random_state)
-        codebook, history, is_interrupted = self._start(blocks, grid, rng), [], False
+        mixture, window = Mixture(blocks, blocks), None
+        if self.geo_tolerance is not None:
+            steps = min(check_count("geo_tolerance", self.geo_tolerance, least=0), sum(grid.shape))
+            points = check_points(coordinates, blocks.length, "geo_tolerance")
+            mixture = Mixture(blending.joined(blocks, points), blocks, points)
+            window = grid.window(steps, points.shape[1])
+        codebook, history, is_interrupted = self._start(mixture, grid, rng), [], False
         try:
-            for epoch in self._training(blocks, grid, codebook, rng):
+            for epoch in self._training(mixture.blocks, grid, window, codebook, rng):
                 codebook = epoch.codebook
                 history.append(epoch.inertia)
                 if progress:
@@ -162,7 +179,8 @@ class SOM(NearestCenter):
         except KeyboardInterrupt:
             is_interrupted = True
 
-        quality = som.quality(blocks, grid, codebook)
+        quality = som.quality(mixture.blocks, grid, codebook, window)
+        codebook, places = map(np.ascontiguousarray, np.hsplit(codebook, [blocks.width]))
         hits = np.bincount(quality.units, blocks.weights, grid.size)
         if self.n_clusters is None:
             unit_labels, inertia = (
@@ -171,31 +189,37 @@ class SOM(NearestCenter):
             )
             solution = Solution(codebook.copy(), quality.units.copy(), float(inertia))
         else:
-            unit_labels = _merged(blocks, codebook, hits, self.n_clusters, rng)
+            unit_labels = _merged(blocks, codebook, quality.units, hits, self.n_clusters, rng)
             solution = solution_for(blocks, unit_labels[quality.units], self.n_clusters)
         self._grid, self.codebook_ = grid, codebook.reshape(*grid.shape, -1)
+        self.unit_coordinates_ = places.reshape(*grid.shape, -1) if window else None
+        self._window = window
         self.units_, self.hits_ = quality.units, hits.reshape(grid.shape)
         self.unit_labels_ = unit_labels.reshape(grid.shape)
         self.quantization_error_, self.topographic_error_ = quality[2:]
         self._adopt(solution._replace(history=np.array(history), is_interrupted=is_interrupted))
         return self
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: ArrayLike, *, coordinates: Any = None) -> np.ndarray:
         """Give the cluster of each row's nearest unit, in an array of shape (n_samples,)."""
-        units = self.predict_units(X)
+        units = self.predict_units(X, coordinates=coordinates)
         return self.unit_labels_.ravel()[units]
 
-    def predict_units(self, X: ArrayLike) -> np.ndarray:
+    def predict_units(self, X: ArrayLike, *, coordinates: Any = None) -> np.ndarray:
         """Number each row's nearest unit. `divmod(units, shape[1])` gives its row and column."""
-        return nearest(self._new_rows(X), self._units())
+        return som.winners(*self._rows_and_units(X, None, coordinates), self._window)[0]
 
-    def quantization_error(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def quantization_error(
+        self, X: ArrayLike, sample_weight: ArrayLike | None = None, *, coordinates: Any = None
+    ) -> float:
         """Measure `quantization_error_` on other rows."""
-        return som.quality(self._new_rows(X, sample_weight), self._grid, self._units())[2]
+        return self._quality(X, sample_weight, coordinates).quantization_error
 
-    def topographic_error(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def topographic_error(
+        self, X: ArrayLike, sample_weight: ArrayLike | None = None, *, coordinates: Any = None
+    ) -> float:
         """Measure `topographic_error_` on other rows."""
-        return som.quality(self._new_rows(X, sample_weight), self._grid, self._units())[3]
+        return self._quality(X, sample_weight, coordinates).topographic_error
 
     def rows_in(self, row: int, column: int) -> np.ndarray:
         """List the positions in the fitted X of the rows that fell in one unit."""
@@ -215,6 +239,22 @@ class SOM(NearestCenter):
     def _units(self) -> np.ndarray:
         shape = *self._grid.shape, self.n_features_in_
         return check_centers(self.codebook_, shape, "codebook_").reshape(-1, shape[2])
+
+    def _rows_and_units(self, X: Any, weights: Any, coordinates: Any) -> tuple[Blocks, np.ndarray]:
+        """Give new rows and the codebook, each beside its coordinates in a GeoSOM."""
+        blocks, units = self._new_rows(X, weights), self._units()
+        if not self._window:
+            return blocks, units
+        axes = self._window.axes
+        places = check_centers(
+            self.unit_coordinates_, (*self._grid.shape, axes), "unit_coordinates_"
+        )
+        points = check_points(coordinates, blocks.length, "geo_tolerance", axes)
+        return blending.joined(blocks, points), blending.join(units, places.reshape(-1, axes))
+
+    def _quality(self, X: Any, weights: Any, coordinates: Any) -> som.Quality:
+        blocks, units = self._rows_and_units(X, weights, coordinates)
+        return som.quality(blocks, self._grid, units, self._window)
 
     def _checked_grid(self, width: int) -> Grid:
         if np.shape(self.shape) != (2,):
@@ -239,17 +279,24 @@ class SOM(NearestCenter):
             raise ValueError(f"A hexagonal toroidal map needs an even number of rows, not {rows}.")
         return Grid((rows, columns), is_hexagonal, bool(self.toroidal))
 
-    def _start(self, blocks: Blocks, grid: Grid, rng: np.random.Generator) -> np.ndarray:
+    def _start(self, mixture: Mixture, grid: Grid, rng: np.random.Generator) -> np.ndarray:
+        both, blocks, points, _ = mixture
         if not isinstance(self.init, str):
-            return check_centers(self.init, (*grid.shape, blocks.width), "init").reshape(
-                grid.size, -1
-            )
-        if check_choice("init", self.init, ["pca", "random"]) == "pca":
+            codebook = check_centers(self.init, (*grid.shape, blocks.width), "init")
+            return mixture.extend(codebook.reshape(grid.size, -1))
+        if check_choice("init", self.init, ["pca", "random"]) == "random":
+            return both.take(som.rows_by_weight(both, grid.size, rng))
+        if points is None:
             return som.principal_plane(blocks, grid, rng)
-        return blocks.take(som.rows_by_weight(blocks, grid.size, rng))
+        return som.located_plane(blocks, points, grid, self.geo_tolerance or 0, rng)
 
     def _training(
-        self, blocks: Blocks, grid: Grid, codebook: np.ndarray, rng: np.random.Generator
+        self,
+        blocks: Blocks,
+        grid: Grid,
+        window: Window | None,
+        codebook: np.ndarray,
+        rng: np.random.Generator,
     ) -> Iterator[som.Epoch]:
         last = check_amount("final_radius", self.final_radius, may_be_zero=True)
         is_ordered = not isinstance(self.init, str) or self.init == "pca"
@@ -259,18 +306,23 @@ class SOM(NearestCenter):
         radius, is_auto = (first, min(first, last)), self.epochs == "auto"
         if check_choice("algorithm", self.algorithm, ["batch", "online"]) == "batch":
             epochs = _BATCH_EPOCHS if is_auto else check_count("epochs", self.epochs)
-            return som.batch_epochs(blocks, grid, codebook, radius, epochs)
+            return som.batch_epochs(blocks, grid, codebook, radius, epochs, window)
         steps = max(_STEPS_PER_UNIT * grid.size, min(20 * blocks.length, 200_000))
         if not is_auto:
             steps = math.ceil(
                 check_amount("epochs", self.epochs, may_be_zero=False) * blocks.length
             )
         rate = check_share("learning_rate", self.learning_rate)
-        return som.online_stages(blocks, grid, codebook, radius, rate, steps, rng)
+        return som.online_stages(blocks, grid, codebook, radius, rate, steps, rng, window)
 
 
 def _merged(
-    blocks: Blocks, codebook: np.ndarray, hits: np.ndarray, count: int, rng: np.random.Generator
+    blocks: Blocks,
+    codebook: np.ndarray,
+    units: np.ndarray,
+    hits: np.ndarray,
+    count: int,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     """Group whole units for the least sum of squares of their rows. Empty ones join the nearest."""
     if (used := np.count_nonzero(hits)) < count:
@@ -278,9 +330,6 @@ def _merged(
             f"Only {used} of the map's units have rows, too few for {count} clusters. "
             "Ask for fewer, or for a larger grid if the table has that many distinct rows."
         )
-    units = Blocks(
-        Assignment(blocks, len(codebook), blocks.threads).tally(codebook).means,
-        hits.astype(np.float64),
-        blocks.threads,
-    )
-    return find_optimum(units, count, "normal", np.inf, rng, lambda *_: None)[0].labels
+    means = Assignment(blocks, len(codebook), blocks.threads).tally_of(units, codebook).means
+    weighed = Blocks(means, hits.astype(np.float64), blocks.threads)
+    return find_optimum(weighed, count, "normal", np.inf, rng, lambda *_: None)[0].labels

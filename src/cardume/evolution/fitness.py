@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from cardume.evolution.labels import Fitness
-from cardume.kernels.cpu.genes import GenePool, absolute_errors
+from cardume.kernels.cpu.genes import GenePool, absolute_errors, split_pairs
 
 
 def absolute_error(pool: GenePool, width: int) -> Fitness:
@@ -14,7 +15,7 @@ def absolute_error(pool: GenePool, width: int) -> Fitness:
     columns = np.ascontiguousarray(pool.rows[:, :width].T)
     ranks, values = columns.argsort(axis=1), np.sort(columns, axis=1)
 
-    def fitness(slots: np.ndarray) -> np.ndarray:
+    def fitness(slots: np.ndarray, _: np.ndarray) -> np.ndarray:
         errors = np.empty(len(slots))
         absolute_errors(pool, slots, ranks, values, errors)
         return errors
@@ -41,7 +42,7 @@ def determinant(pool: GenePool, width: int) -> Fitness:
         )
     whitening = (axes[kept] / units).T / spreads[kept]
 
-    def fitness(slots: np.ndarray) -> np.ndarray:
+    def fitness(slots: np.ndarray, _: np.ndarray) -> np.ndarray:
         masses = pool.masses[slots][..., None]
         roots = np.sqrt(np.where(masses > pool.lightest / 2, masses, np.inf))
         between = (pool.sums[slots] - masses * mean) @ whitening / roots
@@ -53,12 +54,27 @@ def determinant(pool: GenePool, width: int) -> Fitness:
     return fitness
 
 
+def spatial(pool: GenePool, graph: sparse.csr_array, geography: float) -> Fitness:
+    """A mix of the share of variance left unexplained and the share of neighbor pairs split."""
+    pairs = np.array(sparse.triu(graph, 1).nonzero(), np.uint32)
+    offsets = pool.rows - np.average(pool.rows, axis=0, weights=pool.weights)
+    total = float(np.einsum("i,ij,ij->", pool.weights, offsets, offsets))
+    per_square, per_pair = (1 - geography) / (total or 1), geography / pairs.shape[1]
+
+    def fitness(slots: np.ndarray, errors: np.ndarray) -> np.ndarray:
+        splits = np.empty(len(slots))
+        split_pairs(pool, slots, pairs, splits)
+        return per_square * errors + per_pair * splits
+
+    return fitness
+
+
 def from_callable(
     pool: GenePool, table: np.ndarray, function: Callable[..., Any], is_batch: bool
 ) -> Fitness:
     """Call a user's function on each genome, or on all of them at once."""
 
-    def fitness(slots: np.ndarray) -> np.ndarray:
+    def fitness(slots: np.ndarray, _: np.ndarray) -> np.ndarray:
         labels = pool.genes[slots, : len(table)].astype(np.intp)
         returned = function(table, labels) if is_batch else [function(table, one) for one in labels]
         costs = np.asarray(returned)

@@ -13,7 +13,8 @@ from cardume.kernels.cpu.jit import unchecked
 
 MOST_CLUSTERS = 256  # A gene is one byte.
 
-Fitness = Callable[[np.ndarray], np.ndarray]  # Scores the genomes in some slots; lower is better.
+# Scores the genomes in some slots, given their squared errors. Lower is better.
+Fitness = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def gene_pool(blocks: Blocks, count: int, size: int, children: int) -> GenePool:
@@ -75,7 +76,7 @@ class LabelEncoding:
 
     def _survivors(self, born: slice, size: int) -> Population:
         if self._fitness:
-            self._costs[born] = self._fitness(self._slots[born])
+            self._costs[born] = self._fitness(self._slots[born], self._costs[born])
         order = self._costs.argsort(kind="stable")
         self._slots, self._costs = self._slots[order], self._costs[order]
         return Population(self._slots[:size], self._costs[:size])

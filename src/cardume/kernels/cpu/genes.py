@@ -253,3 +253,13 @@ def absolute_errors(
                 past[genes[i]] = beyond = past[genes[i]] + weight
                 error += values[j, place] * (2 * min(max(beyond, 0.0), weight) - weight)
         out[at] = error
+
+
+@kernel
+def split_pairs(pool: GenePool, slots: np.ndarray, pairs: np.ndarray, out: np.ndarray) -> None:
+    """Count the pairs of rows, of shape (2, pairs), that each genome puts in different clusters."""
+    for at in range(slots.shape[0]):
+        genes, split = pool.genes[slots[at]], 0
+        for pair in range(pairs.shape[1]):
+            split += genes[pairs[0, pair]] != genes[pairs[1, pair]]
+        out[at] = split

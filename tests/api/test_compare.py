@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,8 +21,10 @@ def few_generations(monkeypatch):
     """These tables are tiny, and the published 15,000 would take most of the tests' time."""
     make = trials.make_estimator
 
-    def make_brief(method, k, **options):
-        return make(method, k, generations=60 if method == "paper-ga" else None, **options)
+    def make_brief(k, search, run):
+        return make(
+            k, replace(search, generations=60 if search.method == "paper-ga" else None), run
+        )
 
     monkeypatch.setattr(trials, "make_estimator", make_brief)
 
@@ -109,7 +112,7 @@ def test_time_in_the_compiler_is_not_counted(monkeypatch):
                 now[0] += 15
             now[0] += 2
 
-    assert trials._timed_fit(Compiling(), X, None) == 2
+    assert trials._timed_fit(Compiling(), {"rows": X}, None) == 2
 
 
 def test_ctrl_c_keeps_the_finished_runs_only():

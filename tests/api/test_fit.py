@@ -197,6 +197,13 @@ def test_paper_ga_refuses_a_large_table_unless_the_generations_are_given(monkeyp
     assert cardume.fit(shops, k=2, method="paper-ga", generations=20).k == 2
 
 
+def test_a_misspelled_option_or_an_empty_table_is_named():
+    with pytest.raises(TypeError, match=r"no option 'colums'. Try 'columns'"):
+        cardume.fit(pl.DataFrame({"x": [1, 2]}), k=2, colums="x")
+    with pytest.raises(ValueError, match="no rows"):
+        cardume.fit(pl.DataFrame({"x": []}), k=2)
+
+
 def test_an_array_is_sent_to_the_estimator():
     with pytest.raises(TypeError, match="GeneticKMeans"):
         cardume.fit(np.eye(3), k=2)

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import cardume
-from cardume.cli import compare, fit, main, terminal
+from cardume.cli import app, compare, fit, main, terminal
 
 
 @pytest.fixture
@@ -72,12 +72,18 @@ def test_fit_passes_on_each_method_s_options(run, options, words):
 
 @pytest.mark.parametrize("command", [fit, compare])
 def test_the_command_and_the_function_share_options_and_defaults(command):
-    function = inspect.signature(getattr(cardume, command.__name__)).parameters
-    command = inspect.signature(command).parameters
-    assert command.keys() - function.keys() <= {"file", "output", "format", "force"}
-    assert function.keys() - command.keys() <= {"source", "X", "progress"}
-    for name in command.keys() & function.keys():
-        assert command[name].default == function[name].default
+    function = getattr(cardume, command.__name__)
+    keywords = inspect.signature(function).parameters
+    options = {
+        argument.name.strip("-").replace("-", "_"): argument.field_info.default
+        for argument in app[command.__name__].assemble_argument_collection()
+        if argument.show and not argument.children
+    }
+    assert options.keys() - keywords.keys() <= {"FILE", "output", "format", "map", "force"}
+    assert keywords.keys() - options.keys() <= {"source", "X", "progress"}
+    for name in options.keys() & keywords.keys():
+        assert options[name] == keywords[name].default
+        assert re.search(rf"^{name}\b", function.__doc__, re.MULTILINE)
 
 
 @pytest.mark.parametrize(

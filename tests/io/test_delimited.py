@@ -8,13 +8,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cardume.io.delimited import read_delimited
+from cardume.io.options import FileOptions
 
 CLEAN = "code,town,x,y\n0101,Águeda,1.5,20\n0102,Évora,-2.25,31\n0103,São João,4.0,12\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
 def read(text, **options):
-    return read_delimited(text if isinstance(text, bytes) else text.encode(), **options)
+    return read_delimited(
+        text if isinstance(text, bytes) else text.encode(), None, FileOptions(**options)
+    )
 
 
 def numbers(table, name):

@@ -49,10 +49,10 @@ def test_the_input_is_protected_under_any_name_even_with_force(tmp_path):
     (tmp_path / "in.csv").write_text("x")
     (tmp_path / "link.csv").hardlink_to(tmp_path / "in.csv")
     with pytest.raises(FileExistsError, match="is the input"):
-        check_target(tmp_path / "link.csv", source=tmp_path / "in.csv", force=True)
+        check_target(tmp_path / "link.csv", inputs=[None, tmp_path / "in.csv"], force=True)
 
 
 def test_a_file_in_the_way_of_the_folder_is_named(tmp_path):
     (tmp_path / "out").write_text("x")
     with pytest.raises(NotADirectoryError, match="out is a file"):
-        check_target(tmp_path / "out" / "deep" / "clusters.csv", source=None, force=False)
+        check_target(tmp_path / "out" / "deep" / "clusters.csv", inputs=[], force=False)

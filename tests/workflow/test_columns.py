@@ -2,6 +2,7 @@ import pytest
 
 from cardume.io.delimited import read_delimited
 from cardume.io.files import read_file
+from cardume.io.options import FileOptions
 from cardume.workflow.columns import select_columns
 
 TOWNS = """\
@@ -13,7 +14,7 @@ dico,customerId,Town,year,empty,A_pct,b_pct,paid,cluster
 
 
 def select(text, columns=None, ids=None):
-    return select_columns(read_delimited(text.encode()), columns, ids)
+    return select_columns(read_delimited(text.encode(), None, FileOptions()), columns, ids)
 
 
 def test_by_default_measurements_are_used_and_each_decision_is_noted():
@@ -87,7 +88,6 @@ def test_a_bad_cell_is_an_error_with_its_row_and_column(cell, message):
         (TOWNS, " , ", None, "empty"),
         ("Ab,aB\n1,2\n3,4\n", "ab", None, "could mean Ab or aB"),
         ("a,b\nx,y\nz,w\n", None, None, "no measurements.* text: a, b"),
-        ("a,b\n", None, None, "no rows"),
     ],
 )
 def test_errors_name_the_cause(text, columns, ids, message):

@@ -1,6 +1,8 @@
 """`cardume.compare`: every method on the same table."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any, get_args
 
 import numpy as np
@@ -8,12 +10,13 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from cardume.api.comparison import Comparison
-from cardume.io.numbers import Mark
-from cardume.workflow.columns import Names
-from cardume.workflow.prepare import prepare
-from cardume.workflow.scaling import Scale
+from cardume.api.keywords import flat_keywords
+from cardume.io.options import FileOptions
+from cardume.workflow.options import ColumnOptions, Method, PlaceOptions, RunOptions
+from cardume.workflow.prepare import Prepared, prepare
+from cardume.workflow.roles import Role
+from cardume.workflow.running import agreement, shows_neighbors
 from cardume.workflow.search import (
-    Method,
     check_enough_rows,
     check_k,
     check_seeds,
@@ -23,23 +26,18 @@ from cardume.workflow.trials import Trial, run_trials
 from cardume.workflow.truth import read_truth
 
 
+@flat_keywords
 def compare(
     X: Any,
     k: int | None = None,
     truth: str | ArrayLike | None = None,
     *,
     seeds: int = 5,
-    columns: Names = None,
-    id: Names = None,
-    scale: Scale = "zscore",
-    seed: int = 0,
-    jobs: int | None = None,
-    encoding: str | None = None,
-    separator: str | None = None,
-    decimal: Mark | None = None,
-    header: bool | None = None,
-    totals: bool | None = None,
     progress: Callable[[float, float], None] | None = None,
+    choice: ColumnOptions,
+    place: PlaceOptions,
+    run: RunOptions,
+    reading: FileOptions,
 ) -> Comparison:
     """Run each method of `fit` over several seeds. This is what `cardume compare` does.
 
@@ -52,11 +50,10 @@ def compare(
     truth : str or array of shape (n_rows,), optional
         Each row's true class, or the name of a column that holds it and is never clustered on.
     seeds : int
-        How many times each method runs.
-    seed : int
-        The first seed; the others follow it.
-    columns, id, scale, jobs, encoding, separator, decimal, header, totals, progress : optional
+        How many times each method runs, on the seeds from `seed` on.
+    progress : callable, optional
         As in `fit`.
+    {options}
 
     Returns
     -------
@@ -70,49 +67,59 @@ def compare(
     >>> cardume.compare(X, 3, truth, seeds=1).methods["misclassified"].to_list()
     [0, 0, 0, 0]
     """
-    k, all_seeds = check_k(k), check_seeds(seed, seeds, jobs)
+    k, all_seeds = check_k(k), check_seeds(run.seed, seeds, run.jobs)
     truth_column = truth if isinstance(truth, str) else None
     if isinstance(X, np.ndarray | list | tuple):
         X = _as_table(X)
-        if columns is None and id is None and truth_column is None:
-            columns = X.columns  # Or a column of rising whole numbers would be taken for ids.
-    data = prepare(
-        X,
-        columns,
-        id,
-        scale,
-        truth_column,
-        encoding=encoding,
-        separator=separator,
-        decimal=decimal,
-        header=header,
-        totals=totals,
-    )
+        if choice.columns is None and choice.id is None and truth_column is None:
+            # Or a column of rising whole numbers would be taken for ids.
+            choice = replace(choice, columns=",".join(X.columns))
+    data = prepare(X, reading, choice, place, {Role.TRUTH: truth_column})
     check_enough_rows(data.rows, k)
     if truth is not None:
-        truth = read_truth(data.source.table, data.selection.truth or truth, k)
+        truth = read_truth(data.source.table, data.named.get(Role.TRUTH, truth), k)
 
-    methods, notes = list(get_args(Method)), data.notes
-    if reason := too_large_for_paper_ga(len(data.rows), k):
-        methods.remove("paper-ga")
-        notes.append(f"Left out paper-ga: {reason}.")
+    methods, notes = _methods(data, k)
     trials: list[Trial] = []
     try:
-        for trial in run_trials(data, k, methods, all_seeds, jobs, progress):
+        for trial in run_trials(data, k, methods, all_seeds, run.jobs, progress):
             trials.append(trial)
     except KeyboardInterrupt:
         if not trials:
             raise
     return Comparison(
         k=k,
-        columns=data.selection.values.columns,
-        scale=scale,
+        columns=data.values.columns,
+        scale=choice.scale,
         interrupted=len(trials) < len(methods) * seeds,
-        notes=notes,
+        notes=data.notes + notes,
         _trials=trials,
         _truth=truth,
         _source=data.source,
+        _agreeing=partial(agreement, data=data) if _has_neighbors(data) else None,
     )
+
+
+def _methods(data: Prepared, k: int) -> tuple[list[Method], list[str]]:
+    """The methods that suit the table, and notes on them."""
+    methods, notes = list(get_args(Method)), []
+    if reason := too_large_for_paper_ga(len(data.rows), k):
+        methods.remove("paper-ga")
+        notes.append(f"Left out paper-ga: {reason}.")
+    # Points touch nothing, so regions of them are made only where neighbors were asked for.
+    places = data.places
+    is_map = places is not None and (places.is_polygonal or data.neighbors is not None)
+    if is_map and _has_neighbors(data):
+        notes.append("Regions must be connected, which costs them a higher sum of squares.")
+    else:
+        methods.remove("regions")
+        if is_map:
+            notes.append("Left out regions: they need a place for every row, and few enough rows.")
+    return methods, notes
+
+
+def _has_neighbors(data: Prepared) -> bool:
+    return shows_neighbors(data) and data.graph.nnz > 0
 
 
 def _as_table(X: ArrayLike) -> pl.DataFrame:

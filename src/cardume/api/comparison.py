@@ -1,23 +1,27 @@
 """What `cardume.compare` returns."""
 
-import os
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import median
 from typing import Any
 
+import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from cardume.api.saving import Folder, checked_targets, save_table
 from cardume.api.scoreboard import CUT_SHORT, agreements, confusions, overview, scores
-from cardume.io.output import check_target, write_csv
+from cardume.io.output import write_csv
 from cardume.io.text import paragraphs
 from cardume.metrics import Confusion, confusion, disagreement, misclassified
-from cardume.workflow.prepare import Labels, Source
+from cardume.workflow.options import Image
+from cardume.workflow.source import Source
 from cardume.workflow.trials import Trial
 
-FILES = ("methods", "runs", "agreement", "confusion", "labels")
+FILES = {name: f"{name}.csv" for name in ("methods", "runs", "agreement", "confusion")}
+FILES |= {"table": "labels.csv", "shapes": "labels.gpkg"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,11 +50,14 @@ class Comparison:
     _trials: list[Trial]
     _truth: NDArray[Any] | None
     _source: Source
+    _agreeing: Callable[[NDArray[np.int64]], float | None] | None
+    """Gives the share of neighbor pairs within one cluster, where there are neighbors."""
 
     @cached_property
     def methods(self) -> Any:
         """For each `method`: its `runs`; their `best`, `median` and `worst` sums of squares; their
-        median `seconds`; and, given true classes, the rows `misclassified` by its best run."""
+        median `seconds`; and for its best run, given true classes, the rows `misclassified`, and
+        given places, the share of pairs of `neighbors` within one cluster."""
         return self._native(self._methods)
 
     @cached_property
@@ -76,26 +83,34 @@ class Comparison:
         }
 
     @property
-    def labels(self) -> Labels:
+    def labels(self) -> dict[str, NDArray[np.int64]]:
         """Each method's best run: every row's cluster, from 1, largest first."""
         return {method: trials[0].labels for method, trials in self._ranked.items()}
 
-    def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> list[Path]:
+    def map(self) -> Any:
+        """Each method's best run on a map, side by side: an Altair chart."""
+        places = self._source.places_for("A map")
+        from cardume.charts.maps import side_by_side
+
+        return side_by_side(places, self.labels)
+
+    def save(self, folder: Folder, *, map: Image | None = None, force: bool = False) -> list[Path]:
         """Write the tables as CSV files, each whole or not at all, and return their paths.
 
+        Where rows have places, labels.gpkg goes with them, and map.png or map.svg on request.
         An earlier comparison is replaced only with `force`, and the input never.
         """
-        targets = target_files(folder, source=self._source.table.path, force=force)
+        targets = target_files(folder, map, inputs=self._source.inputs, force=force)
+        added = {self._source.unused_name(name): each for name, each in self.labels.items()}
+        saved = save_table(self._source, pl.DataFrame(added), self.map, targets)
         tables = {"methods": self._methods, "runs": self._runs, "agreement": self._agreement}
         if self._confusions:
             tables["confusion"] = self._confusion_cells()
         for name, table in tables.items():
             write_csv(table, table.columns, targets[name])
         if not self._confusions:
-            targets.pop("confusion").unlink(missing_ok=True)  # It would pass for this one's.
-        columns = {self._source.unused_name(name): each for name, each in self.labels.items()}
-        self._source.write(columns, targets["labels"])
-        return list(targets.values())
+            targets["confusion"].unlink(missing_ok=True)  # It would pass for this one's.
+        return [targets[name] for name in tables] + saved
 
     def summary(self, width: int = 80) -> str:
         """The comparison in words and tables, no wider than `width` characters."""
@@ -137,6 +152,7 @@ class Comparison:
                 "worst": trials[-1].inertia,
                 "seconds": median(trial.seconds for trial in trials),
                 **self._errors(trials[0]),
+                **({"neighbors": self._agreeing(trials[0].labels)} if self._agreeing else {}),
             }
             for method, trials in self._ranked.items()
         )
@@ -182,10 +198,7 @@ class Comparison:
 
 
 def target_files(
-    folder: str | os.PathLike[str], *, source: Path | None, force: bool
+    folder: Folder, map: Image | None, *, inputs: Iterable[Path | None], force: bool
 ) -> dict[str, Path]:
     """The files that a comparison would be saved to, or an error if any may not be."""
-    targets = {name: Path(folder).expanduser() / f"{name}.csv" for name in FILES}
-    for target in targets.values():
-        check_target(target, source=source, force=force)
-    return targets
+    return checked_targets(folder, FILES, map, inputs, force)

@@ -6,83 +6,58 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cardume.api.geography import measure
+from cardume.api.keywords import flat_keywords
 from cardume.api.result import Result
-from cardume.io.numbers import Mark
-from cardume.io.table import Table
-from cardume.workflow.columns import Names
-from cardume.workflow.prepare import prepare
-from cardume.workflow.profiles import largest_first, profile
-from cardume.workflow.scaling import Scale
+from cardume.api.summary import counted
+from cardume.io.options import FileOptions
+from cardume.workflow.options import (
+    ColumnOptions,
+    PlaceOptions,
+    RegionOptions,
+    RunOptions,
+    SearchOptions,
+)
+from cardume.workflow.prepare import Prepared, prepare
+from cardume.workflow.roles import Role
+from cardume.workflow.running import run_search
 from cardume.workflow.search import (
-    Effort,
-    Fitness,
-    Grid,
-    Method,
     check_enough_rows,
+    geographic_option,
     make_estimator,
     too_large_for_paper_ga,
 )
 
 
+@flat_keywords
 def fit(
     source: Any,
     k: int | None = None,
     *,
-    method: Method = "genetic",
-    columns: Names = None,
-    id: Names = None,
-    scale: Scale = "zscore",
-    seed: int = 0,
-    effort: Effort = "normal",
-    time_limit: float | None = None,
-    grid: Grid | None = None,
-    fitness: Fitness | None = None,
-    generations: int | None = None,
-    jobs: int | None = None,
-    encoding: str | None = None,
-    separator: str | None = None,
-    decimal: Mark | None = None,
-    header: bool | None = None,
-    totals: bool | None = None,
     progress: Callable[[float, float], None] | None = None,
+    choice: ColumnOptions,
+    search: SearchOptions,
+    regions: RegionOptions,
+    place: PlaceOptions,
+    run: RunOptions,
+    reading: FileOptions,
 ) -> Result:
-    """Find the best k groups in a table. This is what `cardume fit` does.
+    """Find the best k groups in a table or on a map. This is what `cardume fit` does.
+
+    The options take what the command's do, and more: `columns` and `id` a list, `grid` a pair,
+    `fitness` a function, `boundaries` a GeoDataFrame, and `neighbors` a libpysal graph or a SciPy
+    matrix.
 
     Parameters
     ----------
     source : path or data frame
-        A CSV or Parquet file, or a pandas, Polars or other frame that Narwhals knows.
+        A CSV, Parquet or geographic file; a GeoDataFrame; or a pandas, Polars or other frame that
+        Narwhals knows.
     k : int
-        The number of clusters. It may be left out only with `grid`.
-    method : {"genetic", "kmeans", "som", "paper-ga"}
-        A genetic search for the lowest sum of squares; plain k-means with restarts; a
-        self-organizing map; or Painho and Bação's genetic algorithm as published.
-    columns : list of str, or str with commas, optional
-        Names in any letter case, or patterns such as ``"*_pct"``. By default, every
-        measurement; `Result.notes` says what was left out.
-    id : str or list of str, optional
-        Columns that identify rows, and are never clustered on.
-    scale : {"zscore", "range", "robust", "none"}
-        Divide each column by its standard deviation, range or interquartile range, or not at all.
-    seed : int
-        The same seed gives the same result, unless there is a time limit.
-    effort : {"fast", "normal", "thorough"}
-        How much work the genetic search does.
-    time_limit : float, optional
-        Search for this many seconds instead.
-    grid : str or pair of int, optional
-        For "som": a map such as ``"10x10"`` or ``(10, 10)``. Its units are merged into k clusters,
-        or without k are each a cluster. By default, a line of k units trained row by row.
-    fitness : {"sse", "absolute", "determinant"} or callable, optional
-        For "paper-ga": what to minimize. By default, the sum of squares.
-    generations : int, optional
-        For "paper-ga". By default 15,000, and a table too large for those is refused.
-    jobs : int, optional
-        The number of threads. By default, every core.
-    encoding, separator, decimal, header, totals : optional
-        How a CSV file is written. By default, worked out from the file.
+        The number of clusters. It may be left out only with `grid` or `min_size`.
     progress : callable, optional
         Called during the search with the fraction done and the best sum of squares so far.
+    {options}
 
     Returns
     -------
@@ -96,72 +71,80 @@ def fit(
     >>> cardume.fit(shops, k=2).profiles.rows()
     [(1, 3, 10.0), (2, 2, 92.0)]
     """
-    estimator = make_estimator(
-        method,
-        k,
-        seed=seed,
-        jobs=jobs,
-        effort=effort,
-        time_limit=time_limit,
-        grid=grid,
-        fitness=fitness,
-        generations=generations,
-    )
+    estimator = make_estimator(k, search, run, regions)
+    is_regions = search.method == "regions"
+    needs_graph_only = is_regions or search.fitness == "spatial"
+    has_own_graph = not isinstance(place.neighbors, str | None)
     data = prepare(
         source,
-        columns,
-        id,
-        scale,
-        encoding=encoding,
-        separator=separator,
-        decimal=decimal,
-        header=header,
-        totals=totals,
+        reading,
+        choice,
+        place,
+        {Role.SIZE: regions.size},
+        placed_for=None if needs_graph_only and has_own_graph else geographic_option(search),
+        allow_blanks=is_regions,
     )
     if k is not None:
-        check_enough_rows(data.rows, k)
-        is_published = method == "paper-ga" and generations is None
-        if is_published and (reason := too_large_for_paper_ga(len(data.rows), k)):
-            raise ValueError(
-                f"The table is too large for paper-ga: {reason}. "
-                "Use --method genetic, or raise --generations."
-            )
-    estimator.fit(data.rows, progress=progress)
+        _check_size(data, k, search)
+    labels = run_search(estimator, data, search, progress)
 
-    labels = largest_first(estimator.labels_)
-    label_column = data.source.unused_name("cluster")
-    notes = data.notes
-    if k is None:
-        used, units = labels.max() + 1, np.prod(estimator.shape)
-        notes.append(f"A cluster is a unit of the map; {used:,} of its {units:,} have rows.")
+    notes, found = data.notes, int(labels.max()) + 1
+    if k is not None:
+        notes += _cautions(data, labels, k)
+    elif is_regions:
+        notes.append(f"With no -k, the search made as many regions as --min-size allows: {found}.")
     else:
-        notes += _cautions(data.source.table, labels, k)
+        units = np.prod(estimator.shape)
+        notes.append(f"A cluster is a unit of the map; {found:,} of its {units:,} have rows.")
+    has_blanks = np.isnan(data.rows).any(axis=1)
+    if has_blanks.any():
+        notes.append(
+            f"Blanks in {counted(int(has_blanks.sum()), 'row')}: placed by their other values and "
+            f"their neighbors, and marked in the column {data.source.unused_name('has_blanks')}. "
+            "Centers and sums use known values only."
+        )
+    label_column = data.source.unused_name("cluster")
     if label_column != "cluster":
         notes.append(f"The table has a cluster column already: the new one is {label_column}.")
     return Result(
-        labels=labels + 1,
+        labels=data.for_every_row(labels + 1),
         label_column=label_column,
-        method=method,
-        scale=scale,
-        fitness=fitness,
+        has_blanks=data.for_every_row(has_blanks),
+        method=search.method,
+        scale=choice.scale,
+        fitness=search.fitness,
         interrupted=estimator.interrupted_,
         evidence=getattr(estimator, "evidence_", None),
         quantization_error=getattr(estimator, "quantization_error_", None),
         topographic_error=getattr(estimator, "topographic_error_", None),
         notes=notes,
-        _profiles=profile(data.selection.values, data.scaling.spread, labels),
+        _profiles=data.profile(labels),
+        _geography=measure(data, estimator, labels, search, run),
         _source=data.source,
     )
 
 
-def _cautions(table: Table, labels: NDArray[np.int64], k: int) -> list[str]:
+def _check_size(data: Prepared, k: int, search: SearchOptions) -> None:
+    if not geographic_option(search):  # Places tell equal rows apart.
+        check_enough_rows(data.rows, k)
+    elif k > len(data.rows):
+        raise ValueError(f"k is {k:,}, but there are {len(data.rows):,} rows. Use a smaller -k.")
+    is_published = search.method == "paper-ga" and search.generations is None
+    if is_published and (reason := too_large_for_paper_ga(len(data.rows), k)):
+        raise ValueError(
+            f"The table is too large for paper-ga: {reason}. "
+            "Use --method genetic, or raise --generations."
+        )
+
+
+def _cautions(data: Prepared, labels: NDArray[np.int64], k: int) -> list[str]:
     sizes = np.bincount(labels)
     notes = []
     if len(sizes) < k:
         notes.append(f"Only {len(sizes)} of the {k} clusters have any rows.")
     # Where clusters are large on average, a row alone is often a mistake in the data.
     if len(labels) >= 10 * k and len(alone := np.flatnonzero(sizes[labels] == 1)):
-        rows = ", ".join(table.locate(int(row)) for row in alone[:3])
+        rows = ", ".join(data.source.table.locate(int(row)) for row in data.kept[alone[:3]])
         more = f" and {len(alone) - 3} more" if len(alone) > 3 else ""
         notes.append(f"Alone in a cluster, so check for a wild value or a total: {rows}{more}.")
     return notes

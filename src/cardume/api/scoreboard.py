@@ -23,10 +23,12 @@ def scores(methods: pl.DataFrame, width: int) -> str:
     title = "Sums of squares over the seeds (lower is better), and median seconds a run"
     if "misclassified" in methods.columns:
         title += ". Rows misclassified are those of the run with the lowest sum"
+    if "neighbors" in methods.columns:
+        title += ". Neighbors is the share of neighbor pairs that the best run puts together"
     # Equal decimals keep the sums comparable at a glance.
     largest = max(methods["worst"])
     sums = f",.{max(0, 7 - len(str(int(largest))))}f" if 0.01 <= largest < 1e12 else ".6g"
-    formats = {"best": sums, "median": sums, "worst": sums, "seconds": ".3f"}
+    formats = {"best": sums, "median": sums, "worst": sums, "seconds": ".3f", "neighbors": ".1%"}
     rows = [
         [format(cell, formats.get(name, "")) for name, cell in row.items()]
         for row in methods.iter_rows(named=True)

@@ -1,6 +1,7 @@
 """A result in plain words and one table."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,13 @@ METHODS = {
     "kmeans": "k-means",
     "som": "a self-organizing map",
     "paper-ga": "Painho and Bação's genetic algorithm",
+    "regions": "a search for connected regions",
 }
-CRITERIA = {"absolute": "the absolute error", "determinant": "the determinant criterion"}
+CRITERIA = {
+    "absolute": "the absolute error",
+    "determinant": "the determinant criterion",
+    "spatial": "a mix of squared error and split neighbors",
+}
 SCALES = {
     "zscore": "as z-scores",
     "range": "scaled by range",
@@ -70,10 +76,10 @@ def caveat(method: str, fitness: Any) -> str:
     )
 
 
-def trust(evidence: Any) -> str:
-    """Say how likely it is that a lower sum of squares exists."""
+def trust(evidence: Any, objective: str = "sum of squares") -> str:
+    """Say how likely it is that a lower value of the objective exists."""
     if evidence.proven:
-        return "This is the proven optimum: no grouping has a lower sum of squares."
+        return f"This is the proven optimum: no grouping has a lower {objective}."
     searches, reached = evidence.searches, evidence.reached
     where = " on a sample of the rows" if evidence.sampled else ""
     if searches <= 1:
@@ -94,7 +100,7 @@ def trust(evidence: Any) -> str:
     return text + (" More effort or time may find a better one." if reached < 2 else "")
 
 
-def centers(profiles: Profiles, width: int) -> str:
+def centers(profiles: Profiles, totals: Mapping[str, NDArray[np.float64]], width: int) -> str:
     """Sizes and centers, laid out whichever way is shorter, or their highlights if too long."""
     spelled = [
         _spell(np.append(center, mean), deviation)
@@ -103,12 +109,17 @@ def centers(profiles: Profiles, width: int) -> str:
         )
     ]
     sizes = [*profiles.sizes, profiles.sizes.sum()]
+    longest = max(12, width * 2 // 5)
     rows = [
         ["Cluster", *map(str, range(1, len(sizes))), "All"],
         ["Rows", *(f"{size:,}" for size in sizes)],
         ["Share", *(percent(size / sizes[-1]) for size in sizes)],
         *(
-            [shorten(name, max(12, width * 2 // 5)), *values]
+            [shorten(f"Total {name}", longest), *_spell_totals(np.append(each, each.sum()))]
+            for name, each in totals.items()
+        ),
+        *(
+            [shorten(name, longest), *values]
             for name, values in zip(profiles.columns, spelled, strict=True)
         ),
     ]
@@ -125,25 +136,34 @@ def _highlights(profiles: Profiles, rows: list[list[str]], width: int) -> str:
     """For each cluster, the three columns in which it departs most from the rest."""
     departures = abs(profiles.centers - profiles.means) / np.maximum(profiles.deviations, 1e-300)
     _, sizes, shares, *columns = rows
+    totals, columns = columns[: -len(profiles.columns)], columns[-len(profiles.columns) :]
     texts = ["Sizes, and each cluster's most distinctive centers (overall mean in brackets):"]
     for cluster, departure in enumerate(departures, 1):
         chosen = (columns[c] for c in np.argsort(-departure, kind="stable")[:3])
         values = ", ".join(f"{column[0]} {column[cluster]} ({column[-1]})" for column in chosen)
-        texts.append(f"{cluster}: size {sizes[cluster]} ({shares[cluster]}); {values}")
+        total = "".join(f" {row[0]} {row[cluster]};" for row in totals)
+        texts.append(f"{cluster}: size {sizes[cluster]} ({shares[cluster]});{total} {values}")
     return paragraphs(texts, width)
 
 
 def _spell(values: NDArray[np.float64], deviation: float) -> list[str]:
     """One column's centers, with the decimals needed to tell them apart."""
-    largest = abs(values).max()
+    largest = np.nanmax(abs(values))
     # A wild value inflates the deviation, so the typical center has a say too.
-    typical = np.median(abs(values))
+    typical = np.nanmedian(abs(values))
     unit = min(deviation, max(typical, deviation / 1000)) or largest or 1.0
     decimals = max(0, 2 - math.floor(math.log10(unit)))
     if decimals > 8 or largest >= 1e15:
         digits = min(15, 2 + max(0, math.ceil(math.log10(max(largest, unit) / unit))))
-        return [f"{value:.{digits}e}" for value in values]
-    return [f"{value:z,.{decimals}f}" for value in values]
+        form = f".{digits}e"
+    else:
+        form = f"z,.{decimals}f"
+    return ["-" if np.isnan(value) else format(value, form) for value in values]
+
+
+def _spell_totals(totals: NDArray[np.float64]) -> list[str]:
+    is_whole = (totals % 1 == 0).all()
+    return [f"{total:,.0f}" for total in totals] if is_whole else _spell(totals, totals[-1])
 
 
 def percent(share: float) -> str:

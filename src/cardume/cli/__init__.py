@@ -21,10 +21,10 @@ def _version() -> str:
 
 app = App(
     name="cardume",
-    help="Find the best groups in a table. Try: cardume demo",
+    help="Find the best groups in a table or on a map. Try: cardume demo",
     help_format="plaintext",  # Markdown would double the time that --help takes.
     version=_version,
-    default_parameter=Parameter(negative=()),
+    default_parameter=Parameter(negative_bool=()),
     result_action="return_value",
 )
 app.command(fit)

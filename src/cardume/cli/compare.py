@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from cardume.cli import options
-from cardume.cli.options import OUTPUT, SEARCH, K
+from cardume.cli.options import OUTPUT, K
 from cardume.cli.terminal import report, watching
 
 
@@ -15,18 +15,13 @@ def compare(
     k: Annotated[int | None, K] = None,
     output: Annotated[Path, OUTPUT],
     truth: str | None = None,
-    columns: options.Columns = None,
-    id: options.Ids = None,
-    scale: options.Scale = "zscore",
+    seeds: int = 5,
+    map: options.Map = None,
     force: options.Force = False,
-    seeds: Annotated[int, SEARCH] = 5,
-    seed: Annotated[int, SEARCH] = 0,
-    jobs: options.Jobs = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    header: options.Header = None,
-    totals: options.Totals = None,
+    choice: options.Columns | None = None,
+    place: options.Place | None = None,
+    run: options.Run | None = None,
+    reading: options.Reading | None = None,
 ) -> int:
     """Run every method on one table, and set the results side by side.
 
@@ -41,30 +36,15 @@ def compare(
     truth
         A column of true classes to check the clusters against. It is never clustered on.
     seeds
-        How many times each method runs.
-    seed
-        The first seed; the others follow it.
+        How many times each method runs, on the seeds from --seed on.
     """
     from cardume import api
     from cardume.api.comparison import target_files
 
-    target_files(output, source=file.expanduser(), force=force)  # Refuse before the long work.
+    given = options.keywords(choice, place, run, reading)
+    # Refuse now what would be refused after the long work.
+    target_files(output, map, inputs=[file, given.get("boundaries")], force=force)
     with watching() as progress:
-        comparison = api.compare(
-            file,
-            k,
-            truth,
-            seeds=seeds,
-            seed=seed,
-            jobs=jobs,
-            columns=columns,
-            id=id,
-            scale=scale,
-            encoding=encoding,
-            separator=separator,
-            decimal=decimal,
-            header=header,
-            totals=totals,
-            progress=progress,
-        )
-    return report(comparison, comparison.save(output, force=force))
+        comparison = api.compare(file, k, truth, seeds=seeds, progress=progress, **given)
+        saved = comparison.save(output, map=map, force=force)
+    return report(comparison, saved)

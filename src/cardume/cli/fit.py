@@ -1,11 +1,12 @@
 """`cardume fit`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cardume.cli import options
-from cardume.cli.options import OUTPUT, SEARCH, K
+from cardume.cli.options import OUTPUT, K
 from cardume.cli.terminal import report, watching
+from cardume.workflow.options import Format
 
 
 def fit(
@@ -14,77 +15,37 @@ def fit(
     *,
     k: Annotated[int | None, K] = None,
     output: Annotated[Path, OUTPUT],
-    columns: options.Columns = None,
-    id: options.Ids = None,
-    scale: options.Scale = "zscore",
-    format: Literal["csv", "parquet"] = "csv",
+    format: Format = "csv",
+    map: options.Map = None,
     force: options.Force = False,
-    method: Annotated[Literal["genetic", "kmeans", "som", "paper-ga"], SEARCH] = "genetic",
-    effort: Annotated[Literal["fast", "normal", "thorough"], SEARCH] = "normal",
-    time_limit: Annotated[float | None, SEARCH] = None,
-    grid: Annotated[str | None, SEARCH] = None,
-    fitness: Annotated[Literal["sse", "absolute", "determinant"] | None, SEARCH] = None,
-    generations: Annotated[int | None, SEARCH] = None,
-    seed: Annotated[int, SEARCH] = 0,
-    jobs: options.Jobs = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    header: options.Header = None,
-    totals: options.Totals = None,
+    choice: options.Columns | None = None,
+    search: options.Search | None = None,
+    regions: options.Regions | None = None,
+    place: options.Place | None = None,
+    run: options.Run | None = None,
+    reading: options.Reading | None = None,
 ) -> int:
-    """Find the best k groups in a table.
+    """Find the best k groups in a table or on a map.
 
     Example: cardume fit towns.csv --id code --columns '*_pct' -k 5 -o out
 
     Parameters
     ----------
     k
-        The number of clusters (required, except with --grid).
+        The number of clusters (required, except with --grid or --min-size).
     output
-        The folder for clusters.csv: the input, plus a cluster column.
+        The folder for clusters.csv: the input, plus a cluster column. With shapes or coordinates,
+        also clusters.gpkg.
     format
-        The format of the output.
-    method
-        Genetic search, k-means, a self-organizing map, or Painho and Bação's genetic algorithm.
-    effort
-        For genetic: how much work the search does.
-    time_limit
-        For genetic: search for this many seconds instead.
-    grid
-        For som: a map such as 10x10, merged into k clusters. Without -k, each unit is a cluster.
-    fitness
-        For paper-ga: what to minimize. By default sse, the sum of squares.
-    generations
-        For paper-ga: how many to breed. By default, 15000.
-    seed
-        The same seed gives the same result.
+        The format of the table.
     """
     from cardume import api
-    from cardume.api.result import target_file
+    from cardume.api.result import target_files
 
+    given = options.keywords(choice, search, regions, place, run, reading)
     # Refuse now what would be refused after a long search.
-    target_file(output, format, source=file.expanduser(), force=force)
+    target_files(output, format, map, inputs=[file, given.get("boundaries")], force=force)
     with watching() as progress:
-        result = api.fit(
-            file,
-            k,
-            method=method,
-            columns=columns,
-            id=id,
-            scale=scale,
-            seed=seed,
-            effort=effort,
-            time_limit=time_limit,
-            grid=grid,
-            fitness=fitness,
-            generations=generations,
-            jobs=jobs,
-            encoding=encoding,
-            separator=separator,
-            decimal=decimal,
-            header=header,
-            totals=totals,
-            progress=progress,
-        )
-    return report(result, [result.save(output, format=format, force=force)])
+        result = api.fit(file, k, progress=progress, **given)
+        saved = result.save_all(output, format=format, map=map, force=force)
+    return report(result, saved)

@@ -1,43 +1,49 @@
-"""The arguments that commands share, each described once."""
+"""The arguments that commands share, and how groups of options appear in `--help`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
 
-SEARCH = Parameter(group=Group("Search", sort_key=1))
-READING = Parameter(group=Group("Reading CSV (worked out from the file unless given)", sort_key=3))
+from cardume.io.options import FileOptions
+from cardume.workflow.options import (
+    ColumnOptions,
+    Image,
+    PlaceOptions,
+    RegionOptions,
+    RunOptions,
+    SearchOptions,
+)
+
+
+def _section(title: str, **settings: Any) -> Parameter:
+    """Show a dataclass's fields as options of their own, under one title."""
+    return Parameter(name="*", group=Group.create_ordered(title), **settings)
+
+
 K = Parameter(name=["-k", "--k"])
 OUTPUT = Parameter(name=["--output", "-o"])
 
 File = Annotated[
-    Path, Parameter(help="A CSV or Parquet file, with one row for each thing to group.")
+    Path,
+    Parameter(
+        help="A CSV, Parquet, GeoPackage, Shapefile or GeoJSON file, "
+        "with one row for each thing to group."
+    ),
 ]
-Columns = Annotated[
-    str | None,
-    Parameter(help="Names or patterns, such as age,income,'pct_*'. By default, every measurement."),
-]
-Ids = Annotated[
-    str | None, Parameter(help="Columns that identify rows, and are never clustered on.")
-]
-Scale = Annotated[
-    Literal["zscore", "range", "robust", "none"],
-    Parameter(help="How to put the columns on one scale."),
-]
+Map = Annotated[Image | None, Parameter(help="Also draw the clusters, as map.png or map.svg.")]
 Force = Annotated[bool, Parameter(help="Replace an earlier result.")]
-Jobs = Annotated[
-    int | None, SEARCH, Parameter(help="The number of threads. By default, every core.")
+
+Columns = Annotated[ColumnOptions, _section("Columns")]
+Search = Annotated[SearchOptions, _section("Search")]
+Regions = Annotated[RegionOptions, _section("For --method regions")]
+Place = Annotated[PlaceOptions, _section("Where rows lie")]
+Run = Annotated[RunOptions, _section("Running")]
+Reading = Annotated[
+    FileOptions, _section("Reading (worked out from the file unless given)", negative_bool="no-")
 ]
-Encoding = Annotated[str | None, READING, Parameter(help="Such as cp1250 or shift_jis.")]
-Separator = Annotated[str | None, READING, Parameter(help="One character, or tab, or space.")]
-Decimal = Annotated[Literal[".", ","] | None, READING, Parameter(help="The decimal mark.")]
-Header = Annotated[
-    bool | None,
-    READING,
-    Parameter(negative="--no-header", help="Whether the table starts with column names."),
-]
-Totals = Annotated[
-    bool | None,
-    READING,
-    Parameter(negative="--no-totals", help="Whether a row that looks like totals is left out."),
-]
+
+
+def keywords(*groups: Any) -> dict[str, Any]:
+    """The groups' options, as `cardume.fit` and `cardume.compare` take them."""
+    return {name: value for group in groups if group for name, value in vars(group).items()}

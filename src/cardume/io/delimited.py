@@ -8,23 +8,16 @@ import polars as pl
 
 from cardume.io.layout import SAMPLE_ROWS, Layout, find_layout, split_rows
 from cardume.io.margins import trim_margins
-from cardume.io.numbers import Mark, read_numbers
+from cardume.io.numbers import read_numbers
+from cardume.io.options import FileOptions
 from cardume.io.table import Table, unique_names
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
-def read_delimited(
-    data: bytes,
-    path: Path | None = None,
-    *,
-    encoding: str | None = None,
-    separator: str | None = None,
-    decimal: Mark | None = None,
-    header: bool | None = None,
-    totals: bool | None = None,
-) -> Table:
-    """Read the bytes of a text file, working out whatever is left as None."""
+def read_delimited(data: bytes, path: Path | None, options: FileOptions) -> Table:
+    """Read the bytes of a text file, working out whatever the options leave as None."""
+    separator, decimal = options.separator, options.decimal
     if decimal not in (None, ".", ","):
         raise ValueError(f"--decimal is {decimal!r}; give '.' or ','.")
     if separator is not None:
@@ -32,10 +25,12 @@ def read_delimited(
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
             raise ValueError(f"--separator is {separator!r}; give one character, 'tab' or 'space'.")
 
-    data = _with_plain_newlines(_as_utf8(data, encoding).removeprefix(codecs.BOM_UTF8))
-    layout = find_layout(data[: _after_lines(data, SAMPLE_ROWS)].decode(), separator, header)
+    data = _with_plain_newlines(as_utf8(data, options.encoding).removeprefix(codecs.BOM_UTF8))
+    layout = find_layout(
+        data[: _after_lines(data, SAMPLE_ROWS)].decode(), separator, options.header
+    )
     cells, records, notes = trim_margins(
-        _split(data, layout), layout.skip_lines + 1, decimal, totals
+        _split(data, layout), layout.skip_lines + 1, decimal, options.totals
     )
 
     names = layout.header or [""] * layout.width
@@ -48,7 +43,7 @@ def read_delimited(
     return Table(cells, names if layout.header else cells.columns, numbers, path, records, notes)
 
 
-def _as_utf8(data: bytes, encoding: str | None) -> bytes:
+def as_utf8(data: bytes, encoding: str | None) -> bytes:
     if encoding:
         try:
             return data.decode(encoding).encode()

@@ -1,60 +1,83 @@
 """Open a file by what it holds, whatever its name says."""
 
 import io
+import os
+import zipfile
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+import narwhals as nw
 import polars as pl
 
-from cardume.io.delimited import read_delimited
-from cardume.io.numbers import Mark, read_numbers
-from cardume.io.table import Table, unique_names
+from cardume.io.delimited import as_utf8, read_delimited
+from cardume.io.frames import as_frame, read_frame
+from cardume.io.options import FileOptions
+from cardume.io.signatures import GEOPACKAGE, JSON, PARQUET, SHAPEFILE, UNREADABLE, ZIP
+from cardume.io.table import Table, typed_table
 
-PARQUET = b"PAR1"
-UNREADABLE = {
-    b"PK\x03\x04": "an Excel workbook or a zip archive. Save the table as CSV or Parquet",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook. Save the table as CSV or Parquet",
-    b"\x1f\x8b": "compressed with gzip. Unpack it first",
-    b"\x93NUMPY": "a NumPy array. Load it, and use cardume.GeneticKMeans",
-    b"SQLite format 3": "a GeoPackage or a database. Export the table as CSV or Parquet",
-}
+if TYPE_CHECKING:
+    from cardume.io.geofiles import Layer
+
+FROM_THE_FILE = FileOptions()
+SHAPEFILE_PARTS = (".shp", ".shx", ".dbf")
 
 
-def read_file(
-    path: Path,
-    *,
-    encoding: str | None = None,
-    separator: str | None = None,
-    decimal: Mark | None = None,
-    header: bool | None = None,
-    totals: bool | None = None,
-) -> Table:
-    """Read a CSV or Parquet file, working out whatever is left as None."""
+def read_source(source: Any, options: FileOptions) -> tuple[Table, nw.DataFrame[Any] | None]:
+    """Read a path or a data frame. The frame comes back too, wrapped."""
+    if isinstance(source, str | os.PathLike):
+        return read_file(Path(source).expanduser().absolute(), options), None
+    frame = as_frame(source)
+    return read_frame(frame, options.decimal), frame
+
+
+def read_file(path: Path, options: FileOptions = FROM_THE_FILE) -> Table:
+    """Read a table or a geographic file, working out whatever the options leave as None."""
     if path.is_dir():
-        raise IsADirectoryError(f"{path} is a folder. Give a CSV or Parquet file.")
+        raise IsADirectoryError(f"{path} is a folder. Give a file in it.")
     if not path.exists():
         raise FileNotFoundError(f"There is no file {path}. Check its name and folder.")
-    data = path.read_bytes()
+    data, suffix = path.read_bytes(), path.suffix.lower()
+    is_geopackage = data.startswith(GEOPACKAGE)
+    is_zip = data.startswith(ZIP) and zipfile.is_zipfile(io.BytesIO(data))
+    if options.layer is not None and not (is_geopackage or is_zip):
+        raise ValueError(f"{path} has no layers to choose from. Leave out --layer.")
+    if layer := _read_geographic(data, path, options, is_zip):
+        return typed_table(layer.cells, options.decimal, path, layer.places)
     for signature, advice in UNREADABLE.items():
         if data.startswith(signature):
             raise ValueError(f"{path} is {advice}.")
-    if path.suffix.lower() == ".parquet" or (data.startswith(PARQUET) and data.endswith(PARQUET)):
-        return _read_parquet(data, path, decimal)
-    return read_delimited(
-        data,
-        path,
-        encoding=encoding,
-        separator=separator,
-        decimal=decimal,
-        header=header,
-        totals=totals,
-    )
+    if suffix == ".gpkg":
+        raise ValueError(f"{path} is damaged or is not a GeoPackage. Save it again.")
+    if suffix == ".parquet" or (data.startswith(PARQUET) and data.endswith(PARQUET)):
+        return _read_parquet(data, path, options)
+    return read_delimited(data, path, options)
 
 
-def _read_parquet(data: bytes, path: Path, decimal: Mark | None) -> Table:
+def _read_geographic(data: bytes, path: Path, options: FileOptions, is_zip: bool) -> "Layer | None":
+    is_geopackage = data.startswith(GEOPACKAGE)
+    is_shapefile = data.startswith(SHAPEFILE) or path.suffix.lower() in SHAPEFILE_PARTS
+    is_json = JSON.match(data) or path.suffix.lower() in (".geojson", ".json")
+    if not (is_geopackage or is_zip or is_shapefile or is_json):
+        return None
+    from cardume.io import geofiles
+
+    if is_geopackage:
+        return geofiles.read_geopackage(path, options.layer)
+    if is_zip:
+        return geofiles.read_zipped(path, options.layer, options.encoding)
+    if is_shapefile:
+        return geofiles.read_shapefile(path, options.encoding)
+    return geofiles.read_geojson(as_utf8(data, options.encoding), path)
+
+
+def _read_parquet(data: bytes, path: Path, options: FileOptions) -> Table:
     try:
-        cells = pl.read_parquet(io.BytesIO(data))
+        cells, places = pl.read_parquet(io.BytesIO(data)), None
+        metadata = pl.read_parquet_metadata(io.BytesIO(data))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise ValueError(f"{path} is damaged or is not Parquet ({error}). Save it again.") from None
-    header = cells.columns
-    cells.columns = unique_names(header)
-    return Table(cells, header, read_numbers(cells, decimal=decimal), path)
+    if "geo" in metadata:
+        from cardume.io.geofiles import split_geoparquet
+
+        cells, places = split_geoparquet(cells, metadata["geo"], path)
+    return typed_table(cells, options.decimal, path, places)

@@ -5,7 +5,8 @@ from typing import Any
 import narwhals as nw
 import polars as pl
 
-from cardume.io.numbers import Mark, read_numbers
+from cardume.io.numbers import read_numbers
+from cardume.io.options import Mark
 from cardume.io.table import Table, unique_names
 
 
@@ -34,12 +35,18 @@ def index_names(frame: nw.DataFrame[Any]) -> list[str]:
 
 def read_frame(frame: nw.DataFrame[Any], decimal: Mark | None = None) -> Table:
     """Copy a data frame's columns, after those of any named index, into a table."""
+    places = None
+    if geometry := getattr(frame.to_native(), "active_geometry_name", None):
+        from cardume.geo.places import as_places
+
+        places = as_places(frame.to_native())
+        frame = nw.from_native(frame.to_native().drop(columns=geometry), eager_only=True)
     if levels := index_names(frame):
         frame = nw.from_native(frame.to_native().reset_index(levels), eager_only=True)
     header = [str(name) for name in frame.columns]
     columns = map(_to_polars, frame.iter_columns())
     cells = pl.DataFrame(dict(zip(unique_names(header), columns, strict=True)))
-    return Table(cells, header, read_numbers(cells, decimal=decimal))
+    return Table(cells, header, read_numbers(cells, decimal=decimal), places=places)
 
 
 def _to_polars(column: nw.Series[Any]) -> pl.Series:

@@ -1,11 +1,11 @@
 """Numbers as people spell them: decimal commas, thousands marks, percent and currency signs."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
-Mark = Literal[".", ","]
+from cardume.io.options import Mark
 
 MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "?", ".", "..", "-", "--"]

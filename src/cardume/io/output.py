@@ -3,7 +3,7 @@
 import json
 import os
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,10 +16,11 @@ from cardume.io.numbers import NUMBER
 FORMULA = r"^\s*[=+@-]+\s*[^=+@\s-]"
 
 
-def check_target(target: Path, *, source: Path | None, force: bool) -> None:
+def check_target(target: Path, *, inputs: Iterable[Path | None], force: bool) -> None:
     """Refuse a file that may not or cannot be written."""
     if target.exists():
-        if source is not None and source.exists() and target.samefile(source):
+        sources = (path.expanduser() for path in inputs if path)
+        if any(source.exists() and target.samefile(source) for source in sources):
             raise FileExistsError(
                 f"{target} is the input, which is never overwritten. Choose another folder."
             )
@@ -51,9 +52,20 @@ def write_csv(
         cells.write_csv(file, include_header=False)
 
 
-def write_parquet(cells: pl.DataFrame, target: Path) -> None:
+def write_parquet(cells: pl.DataFrame, target: Path, metadata: dict[str, str] | None) -> None:
     with _replacing(target) as file:
-        cells.write_parquet(file)
+        cells.write_parquet(file, metadata=metadata)
+
+
+def write_bytes(data: bytes, target: Path) -> None:
+    with _replacing(target) as file:
+        file.write(data)
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    if column.dtype in (pl.String, pl.Categorical, pl.Enum):
+        return column.cast(pl.String)
+    return pl.Series(column.name, map(_spell, column.to_list()), dtype=pl.String)
 
 
 @contextmanager
@@ -78,9 +90,7 @@ def _writable(column: pl.Series) -> pl.Series:
     kind = column.dtype
     if kind.is_numeric() or kind in (pl.Boolean, pl.Date, pl.Datetime, pl.Time, pl.Null):
         return column
-    if kind in (pl.String, pl.Categorical, pl.Enum):
-        return _defused(column.cast(pl.String))
-    return _defused(pl.Series(column.name, map(_spell, column.to_list()), dtype=pl.String))
+    return _defused(as_text(column))
 
 
 def _spell(cell: Any) -> str | None:

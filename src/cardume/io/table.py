@@ -3,10 +3,15 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from cardume.io.numbers import Reading, with_decimal_point
+from cardume.io.numbers import Reading, read_numbers, with_decimal_point
+from cardume.io.options import Mark
+
+if TYPE_CHECKING:
+    from cardume.geo.places import Places
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Table:
     """For a text file, each row's line, were no cell to span lines."""
     notes: list[str] = field(default_factory=list)
     """Whatever the reader decided or left out."""
+    places: "Places | None" = None
+    """The shapes that came with the rows. They are not among the cells."""
 
     @property
     def is_text(self) -> bool:
@@ -53,6 +60,15 @@ class Table:
         values = self.numbers[name].values
         integers = self.cells[name].cast(pl.Int64, strict=False)
         return integers if integers.null_count() == values.null_count() else values
+
+
+def typed_table(
+    cells: pl.DataFrame, decimal: Mark | None, path: Path | None, places: "Places | None"
+) -> Table:
+    """The table of a source whose columns have types of their own."""
+    header = cells.columns
+    cells.columns = unique_names(header)
+    return Table(cells, header, read_numbers(cells, decimal=decimal), path, places=places)
 
 
 def unique_names(header: Iterable[str]) -> list[str]:

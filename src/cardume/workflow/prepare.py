@@ -1,92 +1,172 @@
-"""From a file or a data frame to scaled rows, and from labels back to the user's table."""
+"""From a file or a data frame to scaled rows, their places and their neighbors."""
 
-import os
-from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import narwhals as nw
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cardume.io.files import read_file
-from cardume.io.frames import as_frame, index_names, read_frame
-from cardume.io.output import write_csv, write_parquet
-from cardume.io.table import Table, unused_name
-from cardume.workflow.columns import Names, Selection, select_columns
-from cardume.workflow.scaling import Scale, Scaling, fit_scaling
+from cardume.io.files import read_source
+from cardume.io.frames import index_names
+from cardume.io.options import FileOptions
+from cardume.workflow.columns import EXCLUSIVE, match_one, select_columns
+from cardume.workflow.locating import locate, shapeless
+from cardume.workflow.options import ColumnOptions, Neighbors, PlaceOptions, check_choice
+from cardume.workflow.profiles import Profiles, profile
+from cardume.workflow.roles import Role
+from cardume.workflow.scaling import Scaling, fit_scaling
+from cardume.workflow.source import Source
 
-Labels = Mapping[str, NDArray[np.int64]]
-"""New columns, by name."""
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
+    from cardume.geo.places import Places
 
-@dataclass(frozen=True)
-class Source:
-    """The user's table, to be handed back with new columns."""
-
-    table: Table
-    frame: nw.DataFrame[Any] | None
-    """None for a file."""
-    numeric: list[str]
-
-    @property
-    def name(self) -> str:
-        return self.table.path.name if self.table.path else "the table"
-
-    def unused_name(self, name: str) -> str:
-        return unused_name(name, {taken.lower() for taken in self.table.cells.columns})
-
-    def new_frame(self, data: Mapping[str, Any]) -> Any:
-        """A frame of the input's kind, or Polars for a file."""
-        if self.frame is None:
-            return pl.DataFrame(data)
-        return nw.from_dict(data, backend=self.frame.implementation).to_native()
-
-    def labelled(self, labels: Labels) -> Any:
-        if self.frame is None:
-            return self._typed(labels)
-        backend = self.frame.implementation
-        columns = (nw.new_series(name, each, backend=backend) for name, each in labels.items())
-        return self.frame.with_columns(columns).to_native()
-
-    def write(self, labels: Labels, target: Path) -> None:
-        """Write the table and its new columns, in the format that the target's suffix names."""
-        if target.suffix == ".parquet":
-            write_parquet(self._typed(labels), target)
-        else:
-            cells = self.table.with_decimal_points(self.numeric).hstack(pl.DataFrame(labels))
-            write_csv(cells, [*self.table.header, *labels], target, numeric=self.numeric)
-
-    def _typed(self, labels: Labels) -> pl.DataFrame:
-        return self.table.with_numbers(self.numeric).hstack(pl.DataFrame(labels))
+# How the estimators speak, and how a user of `fit` should hear it.
+OPTION_WORDS = {
+    r"""islands=["'](\w+)["']""": r"--islands \1",
+    r"n_clusters=None": "no -k",
+    r"\bn_clusters\b": "k",
+    r"\b(min|max)_size\b=?": r"--\1-size ",
+    r"\bgeo_tolerance\b": "--geo-tolerance",
+    r"\b(balance|compactness|geography)=": r"--\1 ",
+    r"^(balance|compactness|geography)\b": r"--\1",
+    r"(--\S+) +([ ,.;:])": r"\1\2",
+}
 
 
 @dataclass(frozen=True)
 class Prepared:
+    """The rows to cluster: all of the table's, but for any that geography cannot place."""
+
     source: Source
-    selection: Selection
+    kept: NDArray[np.intp]
+    """Their positions in the table."""
+    values: pl.DataFrame
+    """The chosen columns."""
     scaling: Scaling
     rows: NDArray[np.float64]
-    """The chosen columns, scaled."""
+    """The chosen columns, scaled. Blanks are NaN."""
+    named: Mapping[Role, str]
+    """The exact names of the columns that options gave a role."""
+    neighbors: Any
+    """A kind of neighbors, the user's own graph, or None."""
+    notes: list[str]
 
     @property
-    def notes(self) -> list[str]:
-        return self.source.table.notes + self.selection.notes
+    def has_graph(self) -> bool:
+        """Whether the neighbors of every row are known or can be found."""
+        places = self.places
+        return self._is_own_graph or (places is not None and not places.is_missing.any())
+
+    @cached_property
+    def places(self) -> "Places | None":
+        places = self.source.location.places
+        return None if places is None else places.take(self.kept)
+
+    @cached_property
+    def graph(self) -> "csr_array":
+        from cardume.geo.graph import as_graph
+
+        if not self._is_own_graph:
+            with self.in_users_words():
+                return as_graph(self.places, len(self.kept), kind=self.neighbors or "auto")[0]
+        frame = self.source.frame
+        index = None if frame is None else nw.maybe_get_index(frame)
+        whole, _ = as_graph(self.neighbors, self.source.table.cells.height, index)
+        return whole[self.kept][:, self.kept]
+
+    def profile(self, labels: NDArray[np.int64]) -> Profiles:
+        return profile(self.values, self.scaling.spread, labels)
+
+    def for_every_row(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Spread a value for each kept row over the whole table, with 0 for the others."""
+        spread = np.zeros(self.source.table.cells.height, values.dtype)
+        spread[self.kept] = values
+        return spread
+
+    @contextmanager
+    def in_users_words(self) -> Iterator[None]:
+        """Reword errors that speak of an estimator's parameters, and of rows counted from 0."""
+
+        def rename(found: re.Match[str]) -> str:
+            rows = [int(self.kept[int(row)]) for row in re.findall(r"\d+", found[1])]
+            return ", ".join(map(self.source.describe_row, rows))
+
+        try:
+            yield
+        except ValueError as error:
+            message = str(error)
+            for pattern, words in OPTION_WORDS.items():
+                message = re.sub(pattern, words, message)
+            message = re.sub(r"\b[Rr]ows? (\d+(?:(?:, | and )\d+(?! more))*)\b", rename, message)
+            raise ValueError(message[:1].replace("r", "R") + message[1:]) from None
+
+    @property
+    def _is_own_graph(self) -> bool:
+        return not isinstance(self.neighbors, str | None)
 
 
 def prepare(
-    source: Any, columns: Names, ids: Names, scale: Scale, truth: str | None = None, **reading: Any
+    source: Any,
+    reading: FileOptions,
+    choice: ColumnOptions,
+    place: PlaceOptions,
+    named: Mapping[Role, str | None],
+    *,
+    placed_for: str | None = None,
+    allow_blanks: bool = False,
 ) -> Prepared:
-    """Read, choose columns and scale. `reading` holds the options of `read_file`."""
-    if isinstance(source, str | os.PathLike):
-        frame, table = None, read_file(Path(source).expanduser().absolute(), **reading)
-    else:
-        frame = as_frame(source)
-        table = read_frame(frame, reading.get("decimal"))
-        ids = ids or index_names(frame)
-    selection = select_columns(table, columns, ids, truth)
-    scaling = fit_scaling(selection.values, scale)
-    rows = scaling.apply(selection.values)
-    return Prepared(Source(table, frame, selection.numeric), selection, scaling, rows)
+    """Read, find places, choose columns and scale.
+
+    `named` holds the columns that options give a role, and `placed_for` the option, if any, for
+    which every row needs a place.
+    """
+    if isinstance(place.neighbors, str):
+        check_choice("--neighbors", place.neighbors, Neighbors)
+    own_layer = reading.layer if place.boundaries is None else None
+    table, frame = read_source(source, replace(reading, layer=own_layer))
+    if table.cells.height < 2:
+        rows = "only one row" if table.cells.height else "no rows"
+        raise ValueError(f"The table has {rows} of data. Give one row for each thing to group.")
+    ids: Any = choice.id or (frame is not None and index_names(frame)) or None
+    location = locate(table, place, ids, reading.layer)
+    exact = {
+        role: match_one(table, word, EXCLUSIVE[role])
+        for role, word in named.items()
+        if word is not None
+    }
+    roles = location.roles | {name: role for role, name in exact.items()}
+    selection = select_columns(table, choice.columns, ids, roles, allow_blanks=allow_blanks)
+    whole = Source(table, frame, location, selection.numeric, selection.roles)
+    notes = table.notes + location.notes + selection.notes
+
+    kept, values = np.arange(table.cells.height), selection.values
+    if isinstance(place.neighbors, str):
+        whole.places_for("--neighbors")
+    if placed_for:
+        kept = _placed_rows(whole, placed_for)
+        if left := table.cells.height - len(kept):
+            values = values[kept]
+            notes.append(f"Rows with no boundary ({left:,}) get no cluster, but are in the output.")
+    scaling = fit_scaling(values, choice.scale)
+    scaled = scaling.apply(values)
+    return Prepared(whole, kept, values, scaling, scaled, exact, place.neighbors, notes)
+
+
+def _placed_rows(source: Source, purpose: str) -> NDArray[np.intp]:
+    is_missing = source.places_for(purpose).is_missing
+    if len(rows := shapeless(source.location)):
+        what = "no possible coordinates" if source.location.is_from_cells else "no shape"
+        more = f", nor for {len(rows) - 1:,} more" * (len(rows) > 1)
+        raise ValueError(
+            f"{purpose} needs a place for every row, but there is {what} for "
+            f"{source.describe_row(int(rows[0]))}{more}. Fill in or remove such rows."
+        )
+    return np.flatnonzero(~is_missing)

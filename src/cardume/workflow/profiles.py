@@ -12,7 +12,7 @@ class Profiles(NamedTuple):
     sizes: NDArray[np.intp]
     """Of shape (k,)."""
     centers: NDArray[np.float64]
-    """Of shape (k, n_columns), in the original units."""
+    """Of shape (k, n_columns), in the original units. NaN where no value is known."""
     means: NDArray[np.float64]
     """Of shape (n_columns,): the center of all rows."""
     deviations: NDArray[np.float64]
@@ -36,22 +36,30 @@ def largest_first(labels: NDArray[np.integer]) -> NDArray[np.int64]:
 def profile(
     values: pl.DataFrame, spread: NDArray[np.float64], labels: NDArray[np.int64]
 ) -> Profiles:
-    """Work everything out from the labels, so that it holds for a search cut short too."""
+    """Work everything out from the labels, so that it holds for a search cut short too.
+
+    Blanks are passed over: only known values count.
+    """
     sizes = np.bincount(labels)
-    centers = np.empty((len(sizes), values.width))
-    means, within, total = np.empty((3, values.width))
+    centers = np.full((len(sizes), values.width), np.nan)
+    means, within, total, known = np.empty((4, values.width))
     for c, column in enumerate(values.iter_columns()):
+        numbers, owners, counts = column.drop_nulls().to_numpy(), labels, sizes
+        if column.has_nulls():
+            owners = labels[column.is_not_null().to_numpy()]
+            counts = np.bincount(owners, minlength=len(sizes))
         # Offsets from one of the cluster's own rows keep the digits of timestamps and the like.
-        numbers = column.to_numpy()
-        origins = np.empty(len(sizes))
-        origins[labels] = numbers
-        offsets = numbers - origins[labels]
-        shifts = np.bincount(labels, offsets) / sizes
-        centers[:, c] = center = origins + shifts
-        means[c] = center[0] + (center - center[0]) @ sizes / len(labels)
-        within[c] = np.square((offsets - shifts[labels]) / spread[c]).sum()
-        total[c] = within[c] + sizes @ np.square((center - means[c]) / spread[c])
-    deviations = np.sqrt(total / len(labels)) * spread
+        origins = np.full(len(sizes), numbers[0])
+        origins[owners] = numbers
+        offsets = numbers - origins[owners]
+        shifts = np.bincount(owners, offsets, len(sizes)) / np.maximum(counts, 1)
+        center = origins + shifts
+        centers[counts > 0, c] = center[counts > 0]
+        known[c] = len(numbers)
+        means[c] = center[0] + (center - center[0]) @ counts / known[c]
+        within[c] = np.square((offsets - shifts[owners]) / spread[c]).sum()
+        total[c] = within[c] + counts @ np.square((center - means[c]) / spread[c])
+    deviations = np.sqrt(total / known) * spread
     explained = 1 - within.sum() / total.sum() if total.any() else 0.0
     return Profiles(
         values.columns, sizes, centers, means, deviations, float(within.sum()), float(explained)

@@ -13,6 +13,7 @@ ID_WORDS = re.compile(
     r"|phone|telephone|sku|isbn)(_?\d+)?$|code$|^(id|cod)_|^(unnamed_\d+|index_level_\d)$"
 )
 DATE_WORDS = re.compile(r"(^|(?<!to)_)(date|datetime|timestamp)$")
+SHAPE_WORDS = re.compile(r"shape_(st_?)?(area|len|leng|length)|st_(area|length)_shape")
 CLUSTER = re.compile(r"cluster(_\d+)?", re.IGNORECASE)
 
 
@@ -23,6 +24,9 @@ class Role(StrEnum):
     ID = "ids or codes"
     CLUSTER = "earlier clusters"
     TRUTH = "the true classes"
+    COORDINATE = "coordinates"
+    SIZE = "the size of each row"
+    SHAPE = "measures of the shapes"
     TEXT = "text"
     DATE = "dates or times"
     FLAG = "true or false"
@@ -45,8 +49,10 @@ def find_role(table: Table, name: str) -> Role:
     if not reading.is_numeric:
         return Role.TEXT if len(reading.words) else Role.EMPTY
     values = reading.values.drop_nulls()
-    if DATE_WORDS.search(_words(name)):
+    if DATE_WORDS.search(snake_case(name)):
         return Role.DATE  # Spreadsheets and databases store them as numbers.
+    if SHAPE_WORDS.fullmatch(snake_case(name)):
+        return Role.SHAPE  # A GIS adds these unasked.
     if _is_id(table, name, values):
         return Role.ID
     if len(values) == table.cells.height and is_constant(values):
@@ -56,8 +62,8 @@ def find_role(table: Table, name: str) -> Role:
 
 def _is_id(table: Table, name: str, values: pl.Series) -> bool:
     if not (_are_whole(values.head(100)) and _are_whole(values)):
-        return _words(name) in ("id", "code")
-    if ID_WORDS.search(_words(name)):
+        return snake_case(name) in ("id", "code")
+    if ID_WORDS.search(snake_case(name)):
         return True
     cells = table.cells[name]
     # No one pads a measurement with zeros, or writes out more digits than a float can hold.
@@ -72,10 +78,15 @@ def _is_id(table: Table, name: str, values: pl.Series) -> bool:
         return False
     if not table.header[0].strip():
         return values.is_unique().all()  # the index that pandas and R write
-    return len(values) >= 20 and (steps > 0).all()
+    if len(values) < 20:
+        return False
+    # Codes of areas have a fixed number of digits, and lead the columns of a geographic file.
+    digits = values.abs().log10().floor()
+    is_area_code = table.places is not None and digits.n_unique() == 1 and digits[0] >= 5
+    return (steps > 0).all() or (is_area_code and values.is_unique().all())
 
 
-def _words(name: str) -> str:
+def snake_case(name: str) -> str:
     """The name in snake case, however it was written."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", name).strip("_").lower()
 

@@ -1,12 +1,12 @@
 """Put columns on one scale, so that their units do not decide the clusters."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-Scale = Literal["zscore", "range", "robust", "none"]
+from cardume.workflow.options import Scale, check_choice
 
 
 class Scaling(NamedTuple):
@@ -16,7 +16,7 @@ class Scaling(NamedTuple):
     spread: NDArray[np.float64]
 
     def apply(self, values: pl.DataFrame) -> NDArray[np.float64]:
-        """The scaled rows, of shape (n_rows, n_columns)."""
+        """The scaled rows, of shape (n_rows, n_columns), with NaN for blanks."""
         scaled = values.to_numpy(order="c", writable=True)
         scaled -= self.offset
         scaled /= self.spread
@@ -24,8 +24,8 @@ class Scaling(NamedTuple):
 
 
 def fit_scaling(values: pl.DataFrame, scale: Scale) -> Scaling:
-    if scale not in get_args(Scale):
-        raise ValueError(f"--scale is {scale!r}; choose from {', '.join(get_args(Scale))}.")
+    """Judge each column by its known values."""
+    check_choice("--scale", scale, Scale)
     offset, spread = np.array([_fit_column(column, scale) for column in values.iter_columns()]).T
     return Scaling(offset, spread)
 
@@ -37,7 +37,7 @@ def is_constant(values: pl.Series) -> bool:
 
 
 def _fit_column(column: pl.Series, scale: Scale) -> tuple[float, float]:
-    values = column.to_numpy()
+    values = column.drop_nulls().to_numpy()
     low, high = float(values.min()), float(values.max())
     if max(-low, high) > 1e150:
         raise ValueError(

@@ -2,9 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable
 from numbers import Integral, Real
-from typing import Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,56 +14,74 @@ from cardume.estimators.genetic_kmeans import GeneticKMeans
 from cardume.estimators.kmeans import KMeans
 from cardume.estimators.som import SOM
 from cardume.evolution.labels import MOST_CLUSTERS
+from cardume.workflow.options import (
+    Effort,
+    Fitness,
+    Islands,
+    Method,
+    RegionOptions,
+    RunOptions,
+    SearchOptions,
+    check_choice,
+    flag,
+)
 
-Method = Literal["genetic", "kmeans", "som", "paper-ga"]
-Effort = Literal["fast", "normal", "thorough"]
-FitnessName = Literal["sse", "absolute", "determinant"]
-Fitness = FitnessName | Callable[..., Any]
-Grid = str | tuple[int, int]
+PLAIN_REGIONS = RegionOptions()
+OWNERS = {
+    "effort": ["genetic", "regions"],
+    "time_limit": ["genetic", "regions"],
+    "geography": ["genetic", "kmeans", "paper-ga"],
+    "grid": ["som"],
+    "geo_tolerance": ["som"],
+    "fitness": ["paper-ga"],
+    "generations": ["paper-ga"],
+} | {name: ["regions"] for name in vars(PLAIN_REGIONS)}
+# For each number, its least and greatest values, and what to give instead of any other.
+LIMITS = {
+    "time_limit": (math.ulp(0), 1e300, "a positive number of seconds"),
+    "geography": (0, 1, "a number from 0 to 1"),
+    "geo_tolerance": (0, 1e9, "a whole number of steps, 0 or more"),
+    "generations": (1, 1e18, "a whole number, 1 or more"),
+    "compactness": (0, 1e300, "a number, 0 or more"),
+    "min_size": (0, 1e300, "a number, 0 or more"),
+    "max_size": (math.ulp(0), 1e300, "a positive number"),
+    "balance": (0, 1, "a share from 0 to 1, such as 0.1 for 10%"),
+}
 
 
 def make_estimator(
-    method: Method,
-    k: int | None,
-    *,
-    seed: int,
-    jobs: int | None,
-    effort: Effort = "normal",
-    time_limit: float | None = None,
-    grid: Grid | None = None,
-    fitness: Fitness | None = None,
-    generations: int | None = None,
+    k: int | None, search: SearchOptions, run: RunOptions, regions: RegionOptions = PLAIN_REGIONS
 ) -> Any:
     """Check the options here, so that errors use their names and come before any reading."""
-    _check_choice("--method", method, Method)
-    _check_choice("--effort", effort, Effort)
-    for option, is_given, owner in [
-        ("--effort", effort != "normal", "genetic"),
-        ("--time-limit", time_limit is not None, "genetic"),
-        ("--grid", grid is not None, "som"),
-        ("--fitness", fitness is not None, "paper-ga"),
-        ("--generations", generations is not None, "paper-ga"),
-    ]:
-        if is_given and method != owner:
-            raise ValueError(
-                f"{option} does not apply to {method}. Leave it out, or use --method {owner}."
-            )
-    check_seeds(seed, 1, jobs)
-    shared: dict[str, Any] = {"random_state": seed, "n_jobs": jobs}
-    if grid is not None:
-        return SOM(_shape(grid, k), n_clusters=k, **shared)
+    given = _checked_options(search, regions)
+    check_seeds(run.seed, 1, run.jobs)
+    settings = given | {"random_state": run.seed, "n_jobs": run.jobs}
+    if search.grid is not None:
+        return SOM(_shape(settings.pop("grid"), k), n_clusters=k, **settings)
+    if search.method == "regions":
+        from cardume.estimators.regions import Regions
+
+        settings.pop("size", None)
+        return Regions(None if k is None and regions.min_size else check_k(k), **settings)
     k = check_k(k)
-    if method == "som":
-        return SOM((1, k), algorithm="online", final_radius=0, **shared)
-    if method == "kmeans":
-        return KMeans(k, **shared)
-    if method == "paper-ga":
+    if search.method == "som":
+        return SOM((1, k), algorithm="online", final_radius=0, **settings)
+    if search.method == "paper-ga":
         if k > MOST_CLUSTERS:
             raise ValueError(f"k is {k}, but paper-ga holds {MOST_CLUSTERS}. Use --method genetic.")
-        return GeneticClustering(k, **_breeding(fitness, generations), **shared)
-    if time_limit is not None and not (isinstance(time_limit, Real) and 0 < time_limit < math.inf):
-        raise ValueError(f"--time-limit is {time_limit!r}; give a positive number of seconds.")
-    return GeneticKMeans(k, effort=effort, time_limit=time_limit, **shared)
+        return GeneticClustering(k, **settings)
+    return KMeans(k, **settings) if search.method == "kmeans" else GeneticKMeans(k, **settings)
+
+
+def geographic_option(search: SearchOptions) -> str | None:
+    """The option that puts geography in the objective, if any does."""
+    if search.method == "regions":
+        return "--method regions"
+    if search.fitness == "spatial":
+        return "--fitness spatial"
+    if search.geo_tolerance is not None:
+        return "--geo-tolerance"
+    return "--geography" if search.geography else None
 
 
 def check_k(k: int | None) -> int:
@@ -112,7 +129,7 @@ def check_enough_rows(rows: NDArray[np.float64], k: int) -> None:
     )
 
 
-def _shape(grid: Grid, k: int | None) -> tuple[int, int]:
+def _shape(grid: str | tuple[int, int], k: int | None) -> tuple[int, int]:
     """Read 10x10 or (10, 10), and check that it has units enough to merge."""
     text = "x".join(map(str, grid)) if isinstance(grid, tuple | list) else str(grid)
     found = re.fullmatch(r"([1-9]\d{0,3}) *[xX] *([1-9]\d{0,3})", text.strip())
@@ -127,19 +144,29 @@ def _shape(grid: Grid, k: int | None) -> tuple[int, int]:
     return rows, columns
 
 
-def _breeding(fitness: Fitness | None, generations: int | None) -> dict[str, Any]:
+def _checked_options(search: SearchOptions, regions: RegionOptions) -> dict[str, Any]:
     """Only the settings given, so that the defaults stay the estimator's."""
-    if fitness is not None and not callable(fitness):
-        _check_choice("--fitness", fitness, FitnessName)
-    if generations is not None and (not _is_whole(generations) or generations < 1):
-        raise ValueError(f"--generations is {generations!r}; give a whole number, 1 or more.")
-    settings = {"fitness": fitness, "generations": generations}
-    return {name: value for name, value in settings.items() if value is not None}
-
-
-def _check_choice(option: str, value: object, choices: Any) -> None:
-    if value not in get_args(choices):
-        raise ValueError(f"{option} is {value!r}; choose from {', '.join(get_args(choices))}.")
+    check_choice("--method", search.method, Method)
+    check_choice("--effort", search.effort, Effort)
+    check_choice("--islands", regions.islands, Islands)
+    if search.fitness is not None and not callable(search.fitness):
+        check_choice("--fitness", search.fitness, Fitness)
+    values, defaults = vars(search) | vars(regions), vars(SearchOptions()) | vars(PLAIN_REGIONS)
+    given = {name: values[name] for name in OWNERS if values[name] != defaults[name]}
+    for name, value in given.items():
+        if search.method not in OWNERS[name]:
+            raise ValueError(
+                f"{flag(name)} does not apply to {search.method}. "
+                f"Leave it out, or use --method {OWNERS[name][0]}."
+            )
+        if name in LIMITS:
+            least, most, wanted = LIMITS[name]
+            is_number = _is_whole(value) if "whole" in wanted else isinstance(value, Real)
+            if not (is_number and least <= value <= most):
+                raise ValueError(f"{flag(name)} is {value!r}; give {wanted}.")
+    if search.method == "paper-ga" and search.geography and search.fitness != "spatial":
+        raise ValueError("With paper-ga, --geography needs --fitness spatial. Add that too.")
+    return given
 
 
 def _is_whole(value: object) -> bool:

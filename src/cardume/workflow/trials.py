@@ -11,9 +11,11 @@ from numba.core.event import install_timer
 from numpy.typing import NDArray
 
 from cardume.algorithms.restarts import Progress
+from cardume.workflow.options import Method, RunOptions, SearchOptions
 from cardume.workflow.prepare import Prepared
-from cardume.workflow.profiles import largest_first, profile
-from cardume.workflow.search import Method, make_estimator
+from cardume.workflow.profiles import largest_first
+from cardume.workflow.running import fit_arguments
+from cardume.workflow.search import make_estimator
 
 
 class Trial(NamedTuple):
@@ -42,22 +44,23 @@ def run_trials(
 
     for finished in range(total):
         seed, method = seeds[finished // len(methods)], methods[finished % len(methods)]
-        estimator = make_estimator(method, k, seed=seed, jobs=jobs)
-        seconds = _timed_fit(estimator, data.rows, report)
+        search = SearchOptions(method=method)
+        estimator = make_estimator(k, search, RunOptions(seed, jobs))
+        seconds = _timed_fit(estimator, fit_arguments(data, search), report)
         labels = largest_first(estimator.labels_)
         # One yardstick for all: a map's units, for one, are not quite the means of their rows.
-        inertia = profile(data.selection.values, data.scaling.spread, labels).inertia
+        inertia = data.profile(labels).inertia
         best = min(best, inertia)
         yield Trial(method, seed, labels + 1, inertia, seconds)
 
 
-def _timed_fit(estimator: Any, rows: NDArray[np.float64], progress: Progress) -> float:
+def _timed_fit(estimator: Any, arguments: dict[str, Any], progress: Progress) -> float:
     """Fit, and return the seconds taken, less those spent compiling or loading kernels."""
     compiling: list[float] = []
     with warnings.catch_warnings(), install_timer("numba:compiler_lock", compiling.append):
         warnings.filterwarnings("ignore", "The search was interrupted")
         start = time.perf_counter()
-        estimator.fit(rows, progress=progress)
+        estimator.fit(**arguments, progress=progress)
         seconds = time.perf_counter() - start
     if estimator.interrupted_:
         raise KeyboardInterrupt  # Half a run would be unfair to its method.

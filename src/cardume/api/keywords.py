@@ -1,0 +1,45 @@
+"""Offer groups of options as the flat keywords of a function."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from difflib import get_close_matches
+from functools import wraps
+from typing import Any, TypeVar
+
+Returned = TypeVar("Returned")
+
+
+def flat_keywords(function: Callable[..., Returned]) -> Callable[..., Returned]:
+    """Replace each parameter that is a dataclass by its fields: in calls, signature and docstring.
+
+    The fields' descriptions take the place of ``{options}`` in the docstring.
+    """
+    signature = inspect.signature(function)
+    groups: dict[str, Any] = {
+        name: each.annotation
+        for name, each in signature.parameters.items()
+        if is_dataclass(each.annotation)
+    }
+    parameters = [each for each in signature.parameters.values() if each.name not in groups]
+    parameters += [
+        inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
+        for group in groups.values()
+        for field in fields(group)
+    ]
+    flat = signature.replace(parameters=parameters)
+
+    @wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Returned:
+        for name in keywords.keys() - flat.parameters.keys():
+            hint = "".join(f" Try {c!r}." for c in get_close_matches(name, flat.parameters, n=1))
+            raise TypeError(f"{function.__name__}() has no option {name!r}.{hint}")
+        for name, group in groups.items():
+            given = [field.name for field in fields(group) if field.name in keywords]
+            keywords[name] = group(**{each: keywords.pop(each) for each in given})
+        return function(*arguments, **keywords)
+
+    described = (inspect.cleandoc(group.__doc__).split("--\n")[-1] for group in groups.values())
+    call.__doc__ = (inspect.getdoc(function) or "").replace("{options}", "\n".join(described))
+    call.__dict__["__signature__"] = flat
+    return call

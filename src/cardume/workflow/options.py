@@ -1,0 +1,151 @@
+"""The options of `fit` and `compare`, each declared once.
+
+The command's flags and help, and the functions' keywords and docstrings, are all made from these
+classes. Types are those of the command line. `--help` reads this, so it loads no library.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+Scale = Literal["zscore", "range", "robust", "none"]
+Method = Literal["genetic", "kmeans", "som", "paper-ga", "regions"]
+Effort = Literal["fast", "normal", "thorough"]
+Fitness = Literal["sse", "absolute", "determinant", "spatial"]
+Neighbors = Literal["queen", "rook", "nearest", "delaunay"]
+Islands = Literal["link", "separate"]
+Format = Literal["csv", "parquet"]
+Image = Literal["png", "svg"]
+
+
+@dataclass(frozen=True)
+class ColumnOptions:
+    """Columns.
+
+    Parameters
+    ----------
+    columns
+        Names or patterns, such as age,income,'pct_*'. By default, every measurement.
+    id
+        Columns that identify rows, and are never clustered on.
+    scale
+        How to put the columns on one scale.
+    """
+
+    columns: str | None = None
+    id: str | None = None
+    scale: Scale = "zscore"
+
+
+@dataclass(frozen=True)
+class PlaceOptions:
+    """Where rows lie.
+
+    Parameters
+    ----------
+    lon
+        The column of longitudes. By default, found by its name.
+    lat
+        The column of latitudes.
+    boundaries
+        A geographic file with the shapes of the table's rows, joined by id.
+    on
+        The column to join by, or TABLE_COLUMN=BOUNDARY_COLUMN. By default, found from the ids.
+    neighbors
+        Which rows are neighbors. By default queen for areas, and delaunay for points.
+    """
+
+    lon: str | None = None
+    lat: str | None = None
+    boundaries: Path | None = None
+    on: str | None = None
+    neighbors: Neighbors | None = None
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    """Search.
+
+    Parameters
+    ----------
+    method
+        Genetic search, k-means, a self-organizing map, Painho and Bação's genetic algorithm, or
+        connected regions.
+    effort
+        For genetic and regions: how much work the search does.
+    time_limit
+        For genetic and regions: search for this many seconds instead.
+    geography
+        For genetic, kmeans and the spatial fitness: how much location counts, from 0 to 1.
+    grid
+        For som: a map such as 10x10, merged into k clusters. Without k, each unit is a cluster.
+    geo_tolerance
+        For som: seek a row's unit within this many steps of the geographically nearest one.
+    fitness
+        For paper-ga: what to minimize. By default sse, the sum of squares.
+    generations
+        For paper-ga: how many to breed. By default, 15000.
+    """
+
+    method: Method = "genetic"
+    effort: Effort = "normal"
+    time_limit: float | None = None
+    geography: float | None = None
+    grid: str | None = None
+    geo_tolerance: int | None = None
+    fitness: Fitness | None = None
+    generations: int | None = None
+
+
+@dataclass(frozen=True)
+class RegionOptions:
+    """Regions.
+
+    Parameters
+    ----------
+    compactness
+        The charge for long boundaries; 0 is none. By default, a moderate one.
+    size
+        A column to measure regions by, such as population. By default, their number of rows.
+    min_size
+        The least size of a region. Without k, make as many regions as this allows.
+    max_size
+        The greatest size of a region.
+    balance
+        Keep each region within this share of the mean size, such as 0.1.
+    islands
+        Link each piece of the map to the nearest, as a ferry would, or keep them separate.
+    """
+
+    compactness: float | None = None
+    size: str | None = None
+    min_size: float | None = None
+    max_size: float | None = None
+    balance: float | None = None
+    islands: Islands = "link"
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """Running.
+
+    Parameters
+    ----------
+    seed
+        The same seed gives the same result, unless there is a time limit.
+    jobs
+        The number of threads. By default, every core.
+    """
+
+    seed: int = 0
+    jobs: int | None = None
+
+
+def flag(name: str) -> str:
+    """An option as it is typed."""
+    return "--" + name.replace("_", "-")
+
+
+def check_choice(option: str, value: object, choices: Any) -> None:
+    if value not in get_args(choices):
+        raise ValueError(f"{option} is {value!r}; choose from {', '.join(get_args(choices))}.")

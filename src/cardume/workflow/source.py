@@ -1,0 +1,112 @@
+"""The user's table, to be handed back with new columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import narwhals as nw
+import polars as pl
+
+from cardume.io.output import write_csv, write_parquet
+from cardume.io.table import Table, unused_name
+from cardume.workflow.locating import WAYS, Location
+from cardume.workflow.roles import Role
+
+if TYPE_CHECKING:
+    from cardume.geo.places import Places
+
+
+@dataclass(frozen=True)
+class Source:
+    table: Table
+    frame: nw.DataFrame[Any] | None
+    """None for a file."""
+    location: Location
+    numeric: list[str]
+    roles: Mapping[str, Role]
+
+    @property
+    def name(self) -> str:
+        return self.table.path.name if self.table.path else "the table"
+
+    @property
+    def inputs(self) -> list[Path | None]:
+        """The files that were read, and must never be overwritten."""
+        return [self.table.path, self.location.boundary_path]
+
+    def places_for(self, purpose: str) -> "Places":
+        if self.location.places is None:
+            raise ValueError(f"{purpose} needs to know where the rows lie. {WAYS}")
+        return self.location.places
+
+    def name_row(self, row: int) -> str:
+        """Call a row what its owner would."""
+        name = None if self._names is None else self._names[row]
+        if isinstance(name, float) and name.is_integer():
+            name = int(name)
+        return self.table.locate(row) if name is None else str(name)
+
+    def describe_row(self, row: int) -> str:
+        """Say where a row is, and its name if it has one."""
+        place, name = self.table.locate(row), self.name_row(row)
+        return place if name == place else f"{place[:-1]}; {name})"
+
+    def unused_name(self, name: str) -> str:
+        return unused_name(name, {taken.lower() for taken in self.table.cells.columns})
+
+    def new_frame(self, data: Mapping[str, Any]) -> Any:
+        """A frame of the input's kind, or Polars for a file."""
+        if self.frame is None:
+            return pl.DataFrame(data)
+        return nw.from_dict(data, backend=self.frame.implementation).to_native()
+
+    def labelled(self, added: pl.DataFrame) -> Any:
+        if self.frame is None:
+            return self._with_shapes(added)[0]
+        return self.frame.with_columns(map(self._native, added.iter_columns())).to_native()
+
+    def write(self, added: pl.DataFrame, target: Path) -> None:
+        """Write the table and its new columns, in the format that the target's suffix names."""
+        if target.suffix == ".parquet":
+            cells, metadata = self._with_shapes(added)
+            write_parquet(cells, target, metadata)
+        else:
+            cells = self.table.with_decimal_points(self.numeric).hstack(added)
+            write_csv(cells, [*self.table.header, *added.columns], target, numeric=self.numeric)
+
+    def geopackage(self, added: pl.DataFrame, layer: str) -> bytes:
+        from cardume.io.geopackage import as_geopackage
+
+        return as_geopackage(self._typed(added), self.places_for("A GeoPackage"), layer)
+
+    def _typed(self, added: pl.DataFrame) -> pl.DataFrame:
+        return self.table.with_numbers(self.numeric).hstack(added)
+
+    def _with_shapes(self, added: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, str] | None]:
+        if self.location.places is None or self.location.is_from_cells:
+            return self._typed(added), None
+        from cardume.io.geopackage import with_shapes
+
+        return with_shapes(self._typed(added), self.location.places)
+
+    def _native(self, column: pl.Series) -> nw.Series[Any]:
+        assert self.frame is not None
+        backend = self.frame.implementation
+        if not column.has_nulls():
+            return nw.new_series(column.name, column.to_numpy(), backend=backend)
+        if backend.is_pandas():  # Plain whole numbers would turn into floats beside a blank.
+            native = backend.to_native_namespace().Series(column.to_list(), dtype="Int64")
+            return nw.from_native(native, series_only=True).alias(column.name)
+        return nw.new_series(column.name, column.to_list(), backend=backend)
+
+    @cached_property
+    def _names(self) -> pl.Series | None:
+        """The column that best tells rows apart: names if they do, or else ids."""
+        for role in Role.TEXT, Role.ID:
+            names = [name for name, each in self.roles.items() if each is role]
+            for name in sorted(names, key=lambda name: "name" not in name.lower()):
+                if self.table.cells[name].is_unique().all():
+                    return self.table.cells[name]
+        return None

@@ -2,8 +2,9 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy import sparse
 
-from cardume.metrics import confusion, disagreement
+from cardume.metrics import confusion, disagreement, neighbor_agreement, variance_explained
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -35,3 +36,23 @@ def test_a_class_left_over_is_misclassified():
 def test_labels_of_different_rows_are_refused():
     with pytest.raises(ValueError, match="same rows"):
         disagreement([0, 1], [0, 1, 1])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_variance_explained_is_what_the_clusters_means_remove(seed):
+    rng = np.random.default_rng(seed)
+    X, labels, weights = rng.normal(size=(40, 3)), rng.choice(list("abc"), 40), rng.choice(3, 40)
+    rows, names = X.repeat(weights, axis=0), labels.repeat(weights)
+    within = sum(rows[names == name].var(axis=0).sum() * (names == name).mean() for name in "abc")
+    expected = 1 - within / rows.var(axis=0).sum()
+    assert variance_explained(X + 1e6, labels, weights) == pytest.approx(expected)
+    assert variance_explained(np.full((40, 2), 0.1), labels, weights) == 1
+
+
+def test_each_pair_of_neighbors_counts_once():
+    """Two pairs, one listed both ways; a row's own entry and a stored zero are no pairs."""
+    graph = sparse.csr_array(([0.5, -0.5, 3, 1, 0], ([0, 1, 2, 3, 0], [1, 0, 1, 3, 3])))
+    assert neighbor_agreement(["a", "a", "b", "b"], graph) == 0.5
+    assert np.isnan(neighbor_agreement([0, 1], sparse.eye_array(2)))
+    with pytest.raises(ValueError, match="each of the 4 rows"):
+        neighbor_agreement([0, 1], graph)

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable
 from typing import Any, Self
 
-import narwhals as nw
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -13,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from cardume.algorithms.restarts import Progress, solution_at, solution_for
 from cardume.blocks.memory import Blocks, read_only
 from cardume.estimators.base import NearestCenter, report_spare_clusters
+from cardume.estimators.located import ids_of
 from cardume.estimators.validation import check_choice, check_count, check_generator, check_share
 from cardume.evolution import fitness as fitnesses
 from cardume.evolution.budget import Budget
@@ -58,12 +58,14 @@ class GeneticClustering(NearestCenter):
         The chance that two parents are crossed, gene by gene.
     mutation : float or "auto", default="auto"
         The chance that a gene is drawn anew. "auto" is the smaller of 0.01 and 7.5 / n_samples.
+        Under the spatial fitness it mostly takes a neighbor's cluster, with a patch around it.
     generations : int, default=15000
         Unless you set it or `kmeans_step`, a table too large to converge in that many is refused.
     align : bool, default=False
         Rename one parent's clusters after the other's before crossover.
     kmeans_step : bool, default=False
         Give each row of each child to its nearest mean. A few hundred generations then suffice.
+        Under the spatial fitness, the row's neighbors have their say in that too.
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
         Threads for `predict` and the like. A generation is too short to share among threads.
@@ -146,8 +148,15 @@ class GeneticClustering(NearestCenter):
         generations = check_count("generations", self.generations)
         self._check_size(blocks, count, size + children)
         rates, rng = self._rates(blocks.length), check_generator(self.random_state)
-        pool, budget = gene_pool(blocks, count, size, children), Budget(generations, np.inf)
-        encoding = LabelEncoding(pool, rates, self._fitness(X, blocks, pool, graph), budget)
+        graph = _checked_graph(graph, X, blocks.length) if self.fitness == "spatial" else None
+        pool, budget = gene_pool(blocks, count, size, children, graph), Budget(generations, np.inf)
+        fitness: Fitness | None
+        if graph is None:
+            fitness, charge = self._fitness(blocks, pool), 0.0
+        else:
+            geography = _GEOGRAPHY if self.geography is None else self.geography
+            fitness, charge = fitnesses.spatial(pool, graph, check_share("geography", geography))
+        encoding = LabelEncoding(pool, rates._replace(charge=charge), fitness, budget)
         population, history, is_interrupted = encoding.spawn(size, rng), [], False
         try:
             for population in evolve(encoding, population, rng, np.inf):  # noqa: B020
@@ -161,6 +170,12 @@ class GeneticClustering(NearestCenter):
         if self.fitness in ("sse", "absolute") and not solution.inertia:
             solution = solution_at(blocks, solution.centers)  # Reunite identical rows.
             report_spare_clusters(blocks, solution)
+        elif self.fitness == "spatial" and (used := solution.labels.max() + 1) < count:
+            message = (
+                f"Only {used} of the {count} clusters have rows: more would cost more in split "
+                "neighbors than they explain. Lower geography, or use Regions."
+            )
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
         self._adopt(solution._replace(history=np.array(history), is_interrupted=is_interrupted))
         return self
 
@@ -200,11 +215,7 @@ class GeneticClustering(NearestCenter):
         chances = check_share("crossover", self.crossover), check_share("mutation", mutation)
         return Rates(*chances, bool(self.align), bool(self.kmeans_step))
 
-    def _fitness(self, X: Any, blocks: Blocks, pool: GenePool, graph: Any) -> Fitness | None:
-        if self.fitness == "spatial":
-            geography = _GEOGRAPHY if self.geography is None else self.geography
-            geography = check_share("geography", geography)
-            return fitnesses.spatial(pool, _checked_graph(graph, X, blocks.length), geography)
+    def _fitness(self, blocks: Blocks, pool: GenePool) -> Fitness | None:
         if self.geography:
             raise ValueError('geography is part of the spatial fitness. Set fitness="spatial".')
         if not callable(self.fitness):
@@ -225,8 +236,7 @@ def _checked_graph(graph: Any, X: Any, length: int) -> sparse.csr_array:
             "The spatial fitness needs to know which rows are neighbors. Pass graph=: "
             "a GeoDataFrame, coordinates, a libpysal graph or a SciPy matrix."
         )
-    index = X.index if nw.dependencies.is_pandas_dataframe(X) else None
-    neighbors, _ = as_graph(graph, length, index)
+    neighbors, _ = as_graph(graph, length, ids_of(X))
     if not neighbors.nnz:
         raise ValueError(
             "graph has no pair of neighbors. For shapes that do not touch, pass "

@@ -109,7 +109,7 @@ class GeneticKMeans(BlendedCenter):
             )
         rng = check_generator(self.random_state)
         blocks, count = self._prepare(X, sample_weight)
-        mixture = self._mix(blocks, coordinates)
+        mixture = self._mix(X, blocks, coordinates)
         solution, self.evidence_ = find_optimum(
             mixture.blocks, count, effort, deadline, rng, progress or (lambda *_: None)
         )

@@ -143,7 +143,7 @@ class KMeans(BlendedCenter):
         `progress(share_done, best_inertia)` is called at each step, if given.
         """
         attributes, count = self._prepare(X, sample_weight)
-        mixture = self._mix(attributes, coordinates)
+        mixture = self._mix(X, attributes, coordinates)
         blocks = mixture.blocks
         max_iter, stop = check_count("max_iter", self.max_iter), np.zeros(1, bool)
         start, runs = self._starts(mixture, count)

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import narwhals as nw
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -41,7 +42,7 @@ class BlendedCenter(NearestCenter):
         """
         if not self._is_blended():
             return super().predict(X)
-        return nearest(*self._joined(self._new_rows(X), coordinates))
+        return nearest(*self._joined(X, self._new_rows(X), coordinates))
 
     def transform(self, X: ArrayLike, *, coordinates: Any = None) -> np.ndarray:
         """Measure each row's distance to each center, in shape (n_samples, n_clusters).
@@ -51,7 +52,7 @@ class BlendedCenter(NearestCenter):
         blocks = self._new_rows(X)
         if not self._is_blended():
             return blocks.distances(self._centers())
-        both, centers = self._joined(blocks, coordinates)
+        both, centers = self._joined(X, blocks, coordinates)
         return both.distances(centers).astype(blocks.table.dtype, copy=False)
 
     def fit_transform(
@@ -79,27 +80,27 @@ class BlendedCenter(NearestCenter):
         if not self._is_blended():
             return super().score(X, sample_weight=sample_weight)
         blocks = self._new_rows(X, sample_weight)
-        labels = nearest(*self._joined(blocks, coordinates))
+        labels = nearest(*self._joined(X, blocks, coordinates))
         return -blending.squared_error(blocks, self._centers(), labels)
 
     def _is_blended(self) -> bool:
         return getattr(self, "blend_", None) is not None
 
-    def _joined(self, blocks: Blocks, coordinates: Any) -> tuple[Blocks, np.ndarray]:
+    def _joined(self, X: Any, blocks: Blocks, coordinates: Any) -> tuple[Blocks, np.ndarray]:
         """Give the rows and the centers in the space where the nearest is sought."""
         centers, axes = self._centers(), np.shape(self.center_coordinates_)[-1]
         places = check_centers(
             self.center_coordinates_, (len(centers), axes), "center_coordinates_"
         )
-        points = check_points(coordinates, blocks.length, "geography", axes)
+        points = check_points(coordinates, X, blocks.length, "geography", axes)
         blend = check_centers(self.blend_, (2,), "blend_")
         return blending.joined(blocks, points, blend), blending.join(centers, places, blend)
 
-    def _mix(self, blocks: Blocks, coordinates: Any) -> Mixture:
+    def _mix(self, X: Any, blocks: Blocks, coordinates: Any) -> Mixture:
         geography = check_share("geography", self.geography)
         if not geography:
             return Mixture(blocks, blocks)
-        points = check_points(coordinates, blocks.length, "geography")
+        points = check_points(coordinates, X, blocks.length, "geography")
         blend = blending.blend_for(blocks, points, geography)
         return Mixture(blending.joined(blocks, points, blend), blocks, points, blend)
 
@@ -118,7 +119,12 @@ class BlendedCenter(NearestCenter):
         return solution._replace(centers=centers, labels=labels, inertia=inertia)
 
 
-def check_points(coordinates: Any, length: int, setting: str, axes: int = 0) -> np.ndarray:
+def ids_of(X: Any) -> Any:
+    """Give the index by which places and graphs are matched to X, if it has one."""
+    return X.index if nw.dependencies.is_pandas_dataframe(X) else None
+
+
+def check_points(coordinates: Any, X: Any, length: int, setting: str, axes: int = 0) -> np.ndarray:
     """Give a point for each row. `setting` is what calls for them, and `axes` what the fit had."""
     from cardume.geo.places import as_points
 
@@ -127,7 +133,7 @@ def check_points(coordinates: Any, length: int, setting: str, axes: int = 0) -> 
             f"With {setting}, the model needs to know where the rows lie. Pass coordinates=: "
             "a GeoDataFrame, an array of planar x and y, or cardume.lonlat(longitudes, latitudes)."
         )
-    points = np.require(as_points(coordinates), np.float64, "CAE")
+    points = np.require(as_points(coordinates, ids_of(X)), np.float64, "CAE")
     if len(points) != length:
         raise ValueError(
             f"coordinates has {len(points):,} rows, but X has {length:,}. Give a place for each."

@@ -166,7 +166,7 @@ class SOM(NearestCenter):
         mixture, window = Mixture(blocks, blocks), None
         if self.geo_tolerance is not None:
             steps = min(check_count("geo_tolerance", self.geo_tolerance, least=0), sum(grid.shape))
-            points = check_points(coordinates, blocks.length, "geo_tolerance")
+            points = check_points(coordinates, X, blocks.length, "geo_tolerance")
             mixture = Mixture(blending.joined(blocks, points), blocks, points)
             window = grid.window(steps, points.shape[1])
         codebook, history, is_interrupted = self._start(mixture, grid, rng), [], False
@@ -249,7 +249,7 @@ class SOM(NearestCenter):
         places = check_centers(
             self.unit_coordinates_, (*self._grid.shape, axes), "unit_coordinates_"
         )
-        points = check_points(coordinates, blocks.length, "geo_tolerance", axes)
+        points = check_points(coordinates, X, blocks.length, "geo_tolerance", axes)
         return blending.joined(blocks, points), blending.join(units, places.reshape(-1, axes))
 
     def _quality(self, X: Any, weights: Any, coordinates: Any) -> som.Quality:

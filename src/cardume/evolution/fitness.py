@@ -54,8 +54,11 @@ def determinant(pool: GenePool, width: int) -> Fitness:
     return fitness
 
 
-def spatial(pool: GenePool, graph: sparse.csr_array, geography: float) -> Fitness:
-    """A mix of the share of variance left unexplained and the share of neighbor pairs split."""
+def spatial(pool: GenePool, graph: sparse.csr_array, geography: float) -> tuple[Fitness, float]:
+    """A mix of the share of variance left unexplained and the share of neighbor pairs split.
+
+    Also give the squared error that costs as much as one split pair.
+    """
     pairs = np.array(sparse.triu(graph, 1).nonzero(), np.uint32)
     offsets = pool.rows - np.average(pool.rows, axis=0, weights=pool.weights)
     total = float(np.einsum("i,ij,ij->", pool.weights, offsets, offsets))
@@ -66,7 +69,7 @@ def spatial(pool: GenePool, graph: sparse.csr_array, geography: float) -> Fitnes
         split_pairs(pool, slots, pairs, splits)
         return per_square * errors + per_pair * splits
 
-    return fitness
+    return fitness, per_pair * (total or 1) / max(1 - geography, 1e-12)
 
 
 def from_callable(

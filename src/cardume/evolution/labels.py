@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy import sparse
 
 from cardume.blocks.layout import aligned, padded
 from cardume.blocks.memory import Blocks
@@ -17,7 +18,10 @@ MOST_CLUSTERS = 256  # A gene is one byte.
 Fitness = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
-def gene_pool(blocks: Blocks, count: int, size: int, children: int) -> GenePool:
+def gene_pool(
+    blocks: Blocks, count: int, size: int, children: int, graph: sparse.csr_array | None = None
+) -> GenePool:
+    """With a graph, mutation changes patches of neighbors instead of single genes."""
     slots, width = size + children + 1, padded(blocks.width, 8)
     rows, weights = (
         aligned((blocks.length, width), np.float64),
@@ -35,6 +39,9 @@ def gene_pool(blocks: Blocks, count: int, size: int, children: int) -> GenePool:
         shared=np.zeros((count + 1, count), np.int64),
         wheel=np.zeros(size),
         random=np.zeros(1, np.uint64),
+        firsts=np.array([] if graph is None else graph.indptr, np.int64),
+        neighbors=np.array([] if graph is None else graph.indices, np.int64),
+        patch=np.zeros(blocks.length, np.int64),
     )
 
 

@@ -16,6 +16,7 @@ from cardume.kernels.cpu.simd import bits, first_bit, full, load, multiply_add, 
 GENES = 64  # Compared at once.
 _MASSLESS = 1e-9  # Of the lightest row's weight: what is left of an emptied cluster is rounding.
 _PRECISION_LEFT = 1e-7
+_UNRELATED = 0.1  # The chance that a patch gets any cluster, instead of a neighbor's.
 _SCALING = 0.2  # Linear scaling puts the worst genome this far from the average.
 
 
@@ -32,6 +33,9 @@ class GenePool(NamedTuple):
     shared: np.ndarray  # (clusters + 1, clusters): working space.
     wheel: np.ndarray  # (population,): working space.
     random: np.ndarray
+    firsts: np.ndarray  # Where each row's neighbors start; empty if there is no graph.
+    neighbors: np.ndarray
+    patch: np.ndarray  # (rows,): working space.
 
 
 class Rates(NamedTuple):
@@ -39,6 +43,7 @@ class Rates(NamedTuple):
     mutation: float
     aligns: bool
     takes_kmeans_step: bool
+    charge: float = 0.0  # What a split pair of neighbors costs in that step, as squared error.
 
 
 @inline
@@ -109,13 +114,20 @@ def _squared_error(pool: GenePool, slot: int) -> float:
 
 
 @routine
-def _kmeans_step(pool: GenePool, slot: int) -> None:
-    means = pool.sums[-1]
+def _kmeans_step(pool: GenePool, slot: int, charge: float) -> None:
+    means, around = pool.sums[-1], pool.shared[-1]
     _means(pool, slot, means)
     for i in range(pool.rows.shape[0]):
         nearest, least = int(np.int64(pool.genes[slot, i])), np.inf
+        if charge:
+            for cluster in range(means.shape[0]):
+                around[cluster] = 0
+            for at in range(pool.firsts[i], pool.firsts[i + 1]):
+                around[pool.genes[slot, pool.neighbors[at]]] += 1
         for cluster in range(means.shape[0]):
             square = between(pool.rows, i, means, cluster)
+            if charge:
+                square = pool.weights[i] * square - charge * around[cluster]
             if square < least:
                 nearest, least = cluster, square
         if nearest != pool.genes[slot, i]:
@@ -164,6 +176,39 @@ def _cross(pool: GenePool, sister: int, brother: int) -> None:
 
 
 @routine
+def _repaint(pool: GenePool, slot: int, i: int) -> None:
+    """Give a neighbor's cluster to row i, and to a patch of its own cluster around it.
+
+    Where split neighbors cost something, a lone gene can seldom change with gain.
+    """
+    genes, count, degree = (
+        pool.genes[slot],
+        pool.masses.shape[1],
+        pool.firsts[i + 1] - pool.firsts[i],
+    )
+    old = genes[i]
+    if degree and uniform(pool.random) > _UNRELATED:
+        new = int(
+            np.int64(genes[pool.neighbors[pool.firsts[i] + int(uniform(pool.random) * degree)]])
+        )
+    else:
+        new = int(uniform(pool.random) * count)
+    if new == old:
+        return
+    size = (pool.rows.shape[0] / count) ** (uniform(pool.random) ** 2) // 1  # Mostly small.
+    _set_gene(pool, slot, i, new)
+    pool.patch[0], done, found = i, 0, 1
+    while done < found < size:
+        for at in range(pool.firsts[pool.patch[done]], pool.firsts[pool.patch[done] + 1]):
+            other = pool.neighbors[at]
+            if genes[other] == old and found < size:
+                _set_gene(pool, slot, other, new)
+                pool.patch[found] = other
+                found += 1
+        done += 1
+
+
+@routine
 def _mutate(pool: GenePool, slot: int, rate: float) -> None:
     """Give each gene a random cluster with a chance of `rate`, skipping straight to the next."""
     stride, place = 1 / np.log1p(-rate), -1.0
@@ -171,7 +216,10 @@ def _mutate(pool: GenePool, slot: int, rate: float) -> None:
         place += 1 + np.floor(np.log(1 - uniform(pool.random)) * stride)
         if not place < pool.rows.shape[0]:
             return
-        _set_gene(pool, slot, int(place), int(uniform(pool.random) * pool.masses.shape[1]))
+        if pool.firsts.shape[0]:
+            _repaint(pool, slot, int(place))
+        else:
+            _set_gene(pool, slot, int(place), int(uniform(pool.random) * pool.masses.shape[1]))
 
 
 @routine
@@ -229,7 +277,7 @@ def breed_generation(pool: GenePool, rates: Rates, slots: np.ndarray, costs: np.
         for child in range(at, at + twins):
             _mutate(pool, slots[child], rates.mutation)
             if rates.takes_kmeans_step:
-                _kmeans_step(pool, slots[child])
+                _kmeans_step(pool, slots[child], rates.charge)
             costs[child] = _squared_error(pool, slots[child])
 
 

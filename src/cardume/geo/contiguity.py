@@ -41,7 +41,7 @@ def _rounding_gap(bounds: Floats) -> float:
     """A gap too narrow to be meant: tiny beside both the coordinates and the shapes."""
     sizes = (bounds[:, 2:] - bounds[:, :2]).max(axis=1)
     typical = np.median(sizes[sizes > 0]) if sizes.any() else 0
-    return float(min(1e-9 * np.abs(bounds).max(), 1e-4 * typical))
+    return float(min(1e-10 * np.abs(bounds).max(), 1e-4 * typical))
 
 
 def _queen(shapes: Shapes, gap: float) -> csr_array:

@@ -47,10 +47,10 @@ def directions(points: Floats) -> Floats:
     return points / np.linalg.norm(points, axis=-1, keepdims=True)
 
 
-def facing(units: Floats) -> Floats:
-    """Turn the unit sphere so that its axes are east, north and up amid the given points."""
-    x, y, z = units.mean(axis=0)
+def facing(point: Floats) -> Floats:
+    """Give the directions east, north and up at a point in space, as a matrix's columns."""
+    x, y, z = point
     longitude, latitude = np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))
     east = np.array([-np.sin(longitude), np.cos(longitude), 0])
     up = np.cos(latitude) * np.array([east[1], -east[0], np.tan(latitude)])
-    return units @ np.column_stack([east, np.cross(up, east), up])
+    return np.column_stack([east, np.cross(up, east), up])

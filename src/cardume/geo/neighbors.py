@@ -59,7 +59,9 @@ def neighbors(source: Any, kind: str = "auto", *, count: int = 6) -> csr_array:
         return delaunay(places.points())
     shapes, globe = places.whole_shapes(), places.globe
     if is_point.all():
-        raise ValueError(f"Points have no borders, so no {kind} neighbors. Use delaunay or nearest.")
+        raise ValueError(
+            f"Points have no borders, so no {kind} neighbors. Use delaunay or nearest."
+        )
     graph = contiguity(shapes, is_rook=kind == "rook", turn=globe.turn if globe else np.inf)
     if kind == "auto" and is_point.any():
         rows, others = delaunay(places.points()).nonzero()

@@ -66,7 +66,7 @@ def _triangles(sites: Floats) -> NDArray[np.intp]:
     if len(sites) == 1:
         return np.zeros((1, 1), dtype=np.intp)
     if sites.shape[1] == 3:
-        units = facing(directions(sites))
+        units = directions(sites) @ facing(sites.mean(axis=0))
         if units[:, 2].min() < 1e-9:  # More than half the globe, whose hull is the answer.
             try:
                 return ConvexHull(units).simplices

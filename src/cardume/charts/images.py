@@ -1,0 +1,14 @@
+"""Charts as image files, drawn without a browser or a network."""
+
+from typing import Any, Literal
+
+
+def render(chart: Any, format: Literal["png", "svg"]) -> bytes:
+    """Draw an Altair chart. A PNG has two pixels for each of the chart's, to print well."""
+    import vl_convert
+
+    if format not in ("png", "svg"):
+        raise ValueError(f"Cannot draw a chart as {format!r}; choose png or svg.")
+    if format == "png":
+        return vl_convert.vegalite_to_png(chart.to_dict(), scale=2, allowed_base_urls=[])
+    return vl_convert.vegalite_to_svg(chart.to_dict(), allowed_base_urls=[]).encode()

@@ -1,0 +1,58 @@
+"""Where on a map to write each cluster's number."""
+
+import numpy as np
+import shapely
+from scipy.spatial import KDTree
+
+from cardume.charts.sheet import GRAIN
+from cardume.charts.tracing import Rings
+from cardume.geo.globe import Floats
+from cardume.geo.outlines import Indices, repaired
+
+
+def area_spots(rings: Rings) -> tuple[dict[int, Floats], float]:
+    """Find the roomiest spot of each cluster, and the share of the ground in their main parts."""
+    xy, ring = shapely.get_coordinates(rings.lines, return_index=True)
+    if not len(xy):
+        return {}, 0.0
+    polygons = shapely.polygons(shapely.linearrings(xy, indices=ring))
+    areas = shapely.area(polygons) * np.where(shapely.is_ccw(rings.lines), 1, -1)
+    spots, shares = {}, []
+    for cluster in np.unique(rings.groups[rings.groups > 0]).tolist():
+        own = np.flatnonzero(rings.groups == cluster)
+        own = own[np.argsort(areas[own])]
+        holes = own[:-1][areas[own[:-1]] < 0][:20]  # The largest; the rest hide no number.
+        main, *others = repaired(polygons[np.r_[own[-1], holes]])
+        room = main.difference(shapely.union_all(others))
+        if room.area:
+            circle = shapely.maximum_inscribed_circle(room, GRAIN)
+            spots[cluster] = shapely.get_coordinates(circle)[0]
+        shares.append(room.area / max(areas[own].sum(), 1))
+    return spots, float(np.mean(shares)) if shares else 0.0
+
+
+def point_spots(xy: Floats, labels: Indices) -> dict[int, Floats]:
+    """Pick the most central of each cluster's points that lie most among their own kind."""
+    near = KDTree(xy).query(xy, range(1, min(len(xy), 12) + 1))[1]
+    company = (labels[near] == labels[:, None]).sum(axis=1)
+    spots = {}
+    for cluster in np.unique(labels[labels > 0]).tolist():
+        own = np.flatnonzero(labels == cluster)
+        best = xy[own[company[own] == company[own].max()]]
+        spots[cluster] = best[np.linalg.norm(best - np.median(best, axis=0), axis=1).argmin()]
+    return spots
+
+
+def spread(spots: dict[int, Floats], font: int, size: Floats) -> dict[int, Floats]:
+    """Move each number to the nearest free place. One that finds none close by is left out."""
+    box = GRAIN * np.array([0.58 * font * len(str(max(spots, default=0))) + 3, font + 1])
+    turns = np.arange(200)
+    spiral = np.column_stack([np.cos(2.4 * turns), np.sin(2.4 * turns)])
+    spiral *= 0.3 * font * GRAIN * np.sqrt(turns)[:, None]
+    placed: dict[int, Floats] = {}
+    for cluster, spot in spots.items():
+        tries = (spot + spiral).clip(box / 2, size - box / 2)
+        taken = KDTree(np.reshape(list(placed.values()), (-1, 2)) / box)
+        if len(free := tries[taken.query(tries / box, p=np.inf)[0] >= 1]):
+            placed[cluster] = free[0]
+    return placed

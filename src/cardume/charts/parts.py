@@ -1,0 +1,54 @@
+"""What all charts are made of: data, titles and the colors of clusters."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+
+from cardume.charts.palette import COLORS, FAINT_INK, INK, color
+
+
+def inline(records: Sequence[dict[str, Any]]) -> alt.InlineData:
+    """Embed records as one string, which Altair need not copy, check or count."""
+    return alt.InlineData(values=_literal(records), format=alt.DataFormat(type="json"))
+
+
+def heading(text: str | None, notes: Sequence[str] = ()) -> alt.Title:
+    """Make a title that shows any text as it is, with a line for each note under it."""
+    text = text or ""
+    return alt.Title(
+        alt.ExprRef(_literal(text)) if "<" in text else text,
+        subtitle=list(notes) or alt.Undefined,
+        anchor="start",
+        color=INK,
+        fontSize=15,
+        offset=10,
+        subtitleColor=FAINT_INK,
+    )
+
+
+def cluster_colors(clusters: Sequence[int]) -> alt.Color:
+    """Color by the field `cluster`, with a legend as long as no color stands for two."""
+    clusters = sorted(clusters, key=lambda cluster: (cluster == 0, cluster))
+    listed = clusters if max(clusters) <= len(COLORS) else [0] * (0 in clusters)
+    legend = alt.Legend(
+        title="Cluster" if any(listed) else None,
+        values=listed,
+        labelExpr="datum.value ? datum.value : 'No cluster'",
+        orient="right",
+        columns=1 + (len(listed) > 16),
+        labelFontSize=12,
+        titleFontSize=12,
+        symbolType="square",
+        symbolSize=220,
+        symbolOpacity=1,
+        symbolStrokeWidth=0,
+    )
+    scale = alt.Scale(domain=clusters, range=[color(cluster) for cluster in clusters])
+    return alt.Color("cluster:N", scale=scale, legend=legend if listed else None)
+
+
+def _literal(value: Any) -> str:
+    """Write JSON with no `<`, so that no name can end the script that a page embeds it in."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")

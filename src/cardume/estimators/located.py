@@ -133,7 +133,7 @@ def check_points(coordinates: Any, X: Any, length: int, setting: str, axes: int 
             f"With {setting}, the model needs to know where the rows lie. Pass coordinates=: "
             "a GeoDataFrame, an array of planar x and y, or cardume.lonlat(longitudes, latitudes)."
         )
-    points = np.require(as_points(coordinates, ids_of(X)), np.float64, "CAE")
+    points = np.require(as_points(coordinates, ids_of(X)), np.float64, ["C", "A"])
     if len(points) != length:
         raise ValueError(
             f"coordinates has {len(points):,} rows, but X has {length:,}. Give a place for each."

@@ -79,7 +79,8 @@ def compare(
     if truth is not None:
         truth = read_truth(data.source.table, data.named.get(Role.TRUTH, truth), k)
 
-    methods, notes = _methods(data, k)
+    has_neighbors = shows_neighbors(data)
+    methods, notes = _methods(data, k, has_neighbors)
     trials: list[Trial] = []
     try:
         for trial in run_trials(data, k, methods, all_seeds, run.jobs, progress):
@@ -96,11 +97,11 @@ def compare(
         _trials=trials,
         _truth=truth,
         _source=data.source,
-        _agreeing=partial(agreement, data=data) if _has_neighbors(data) else None,
+        _agreeing=partial(agreement, data=data) if has_neighbors else None,
     )
 
 
-def _methods(data: Prepared, k: int) -> tuple[list[Method], list[str]]:
+def _methods(data: Prepared, k: int, has_neighbors: bool) -> tuple[list[Method], list[str]]:
     """The methods that suit the table, and notes on them."""
     methods, notes = list(get_args(Method)), []
     if reason := too_large_for_paper_ga(len(data.rows), k):
@@ -109,17 +110,13 @@ def _methods(data: Prepared, k: int) -> tuple[list[Method], list[str]]:
     # Points touch nothing, so regions of them are made only where neighbors were asked for.
     places = data.places
     is_map = places is not None and (places.is_polygonal or data.neighbors is not None)
-    if is_map and _has_neighbors(data):
+    if is_map and has_neighbors:
         notes.append("Regions must be connected, which costs them a higher sum of squares.")
     else:
         methods.remove("regions")
         if is_map:
             notes.append("Left out regions: they need a place for every row, and few enough rows.")
     return methods, notes
-
-
-def _has_neighbors(data: Prepared) -> bool:
-    return shows_neighbors(data) and data.graph.nnz > 0
 
 
 def _as_table(X: ArrayLike) -> pl.DataFrame:

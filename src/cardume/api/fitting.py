@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardume.api.geography import measure
+from cardume.api.geography import Geography, measure
 from cardume.api.keywords import flat_keywords
 from cardume.api.result import Result
 from cardume.api.summary import counted
@@ -20,7 +20,7 @@ from cardume.workflow.options import (
 )
 from cardume.workflow.prepare import Prepared, prepare
 from cardume.workflow.roles import Role
-from cardume.workflow.running import run_search
+from cardume.workflow.running import agreement, run_search, shows_neighbors
 from cardume.workflow.search import (
     check_enough_rows,
     geographic_option,
@@ -86,6 +86,7 @@ def fit(
     )
     if k is not None:
         _check_size(data, k, search)
+    has_neighbors = not geographic_option(search) and shows_neighbors(data)
     labels = run_search(estimator, data, search, progress)
 
     notes, found = data.notes, int(labels.max()) + 1
@@ -96,13 +97,17 @@ def fit(
     else:
         units = np.prod(estimator.shape)
         notes.append(f"A cluster is a unit of the map; {found:,} of its {units:,} have rows.")
-    has_blanks = np.isnan(data.rows).any(axis=1)
+    has_blanks = np.asarray(np.isnan(data.rows).any(axis=1))
     if has_blanks.any():
         notes.append(
             f"Blanks in {counted(int(has_blanks.sum()), 'row')}: placed by their other values and "
             f"their neighbors, and marked in the column {data.source.unused_name('has_blanks')}. "
             "Centers and sums use known values only."
         )
+    if geographic_option(search):
+        geography = measure(data, estimator, labels, run)
+    else:
+        geography = Geography(agreement(labels, data) if has_neighbors else None)
     label_column = data.source.unused_name("cluster")
     if label_column != "cluster":
         notes.append(f"The table has a cluster column already: the new one is {label_column}.")
@@ -119,7 +124,7 @@ def fit(
         topographic_error=getattr(estimator, "topographic_error_", None),
         notes=notes,
         _profiles=data.profile(labels),
-        _geography=measure(data, estimator, labels, search, run),
+        _geography=geography,
         _source=data.source,
     )
 

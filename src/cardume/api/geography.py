@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from cardume.api.summary import counted, percent
 from cardume.geo.islands import Link
-from cardume.workflow.options import RunOptions, SearchOptions
+from cardume.workflow.options import RunOptions
 from cardume.workflow.prepare import Prepared
 from cardume.workflow.roles import Role
-from cardume.workflow.running import Baseline, agreement, find_baseline, row_sizes, shows_neighbors
-from cardume.workflow.search import geographic_option
+from cardume.workflow.running import Baseline, agreement, find_baseline, row_sizes
 from cardume.workflow.source import Source
 
 MOST_LINKS_SHOWN = 12
@@ -24,19 +23,14 @@ class Geography:
     baseline: Baseline | None = None
     links: list[Link] = field(default_factory=list)
     """Between rows of the whole table."""
-    sizes: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    sizes: dict[str, NDArray[Any]] = field(default_factory=dict)
     """Each region's total of the size column, under that column's name."""
 
 
 def measure(
-    data: Prepared,
-    estimator: Any,
-    labels: NDArray[np.int64],
-    search: SearchOptions,
-    run: RunOptions,
+    data: Prepared, estimator: Any, labels: NDArray[np.int64], run: RunOptions
 ) -> Geography:
-    if not geographic_option(search):
-        return Geography(agreement(labels, data) if shows_neighbors(data) else None)
+    """Weigh a result that had geography in its objective."""
     k = int(labels.max()) + 1
     baseline = None if estimator.interrupted_ else find_baseline(data, k, run)
     links = [

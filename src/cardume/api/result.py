@@ -109,7 +109,7 @@ class Result:
         # The user's columns keep their names, even where one is called size.
         theirs = [*self._geography.sizes, *self.columns]
         *columns, cluster, size = unique_names([*theirs, "cluster", "size"])
-        data = {cluster: np.arange(1, self.k + 1), size: self._profiles.sizes}
+        data: dict[str, Any] = {cluster: np.arange(1, self.k + 1), size: self._profiles.sizes}
         values = [*self._geography.sizes.values(), *self._profiles.centers.T]
         data.update(zip(columns, values, strict=True))
         return self._source.new_frame(data)

@@ -1,6 +1,7 @@
 """The files that a result or a comparison adds where rows have places."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from cardume.workflow.options import Image, check_choice
 from cardume.workflow.source import Source
 
 Folder = str | os.PathLike[str]
+MOST_COLUMNS = 1998  # In a GeoPackage: SQLite's 2,000, less the feature number and the shape.
 
 
 def checked_targets(
@@ -44,7 +46,10 @@ def save_table(
     """Write the table with its new columns, and its GeoPackage and map where there are any."""
     # Made before anything is written, so that a failure leaves an earlier result whole.
     contents = {}
-    if source.location.places is not None:
+    has_places = source.location.places is not None
+    if has_places and source.table.cells.width + added.width > MOST_COLUMNS:
+        warnings.warn(f"No GeoPackage is written: it holds {MOST_COLUMNS:,} columns.", stacklevel=2)
+    elif has_places:
         contents[targets["shapes"]] = source.geopackage(added, targets["shapes"].stem)
     if "map" in targets:
         from cardume.charts.images import render
@@ -54,6 +59,6 @@ def save_table(
     source.write(added, targets["table"])
     for target, content in contents.items():
         write_bytes(content, target)
-    if source.location.places is None:
+    if targets["shapes"] not in contents:
         targets["shapes"].unlink(missing_ok=True)  # It would pass for this result's.
     return [targets["table"], *contents]

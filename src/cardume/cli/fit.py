@@ -34,8 +34,7 @@ def fit(
     k
         The number of clusters (required, except with --grid or --min-size).
     output
-        The folder for clusters.csv: the input, plus a cluster column. With shapes or coordinates,
-        also clusters.gpkg.
+        The folder for clusters.csv (the input, plus a cluster column) and clusters.gpkg.
     format
         The format of the table.
     """

@@ -5,7 +5,9 @@ linked coordinate system. So it is given only what has the signature of a GeoPac
 """
 
 import json
+import os
 import shutil
+import struct
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
@@ -121,10 +123,28 @@ def _read_parts(path: Path, parts: Mapping[str, Any], encoding: str | None) -> L
         for part in parts.keys() & PARTS:
             with parts[part].open("rb") as source, copy.with_suffix(part).open("wb") as target:
                 shutil.copyfileobj(source, target)
-        with copy.open("rb") as file:
-            if file.read(len(SHAPEFILE)) != SHAPEFILE:
-                raise _damaged(path, "a Shapefile", "its .shp file starts wrongly")
+        if fault := _find_fault(copy):
+            raise _damaged(path, "a Shapefile", fault)
         return _read_layer(path, str(copy), encoding=encoding)
+
+
+def _find_fault(shapefile: Path) -> str | None:
+    """GDAL reads what it can of parts that are cut short or do not match, and drops the rest."""
+    lengths = {}
+    for part in NEEDED:
+        with shapefile.with_suffix(part).open("rb") as file:
+            head, lengths[part] = file.read(28).ljust(28, b"\xff"), file.seek(0, os.SEEK_END)
+        if part == ".dbf":
+            rows, start, width = struct.unpack_from("<IHH", head, 4)
+            promised = start + rows * width
+        elif head.startswith(SHAPEFILE):
+            promised = 2 * int.from_bytes(head[24:])
+        else:
+            return f"its {part} file starts wrongly"
+        if lengths[part] < promised:
+            return f"its {part} file is cut short"
+    shapes = (lengths[".shx"] - 100) // 8
+    return None if rows == shapes else f"it has {shapes:,} shapes but {rows:,} rows"
 
 
 def _read_layer(path: Path, source: str | bytes, **options: Any) -> Layer:

@@ -14,13 +14,10 @@ from cardume.geo.places import Places
 from cardume.io.output import as_text
 from cardume.io.table import unused_name
 
-MOST_COLUMNS = 1998  # SQLite's 2,000, less the feature number and the shape.
 UTC = 100  # GDAL's code for the time zone.
 
 
 def as_geopackage(cells: pl.DataFrame, places: Places, layer: str) -> bytes:
-    if cells.width > MOST_COLUMNS:
-        raise ValueError(f"A GeoPackage holds {MOST_COLUMNS:,} columns, not {cells.width:,}.")
     names, taken = _distinct_in_any_case(cells.columns)
     columns = [_storable(column) for column in cells.iter_columns()]
     zoned = [n for n, c in zip(names, columns, strict=True) if getattr(c.dtype, "time_zone", None)]

@@ -69,8 +69,7 @@ class SearchOptions:
     Parameters
     ----------
     method
-        Genetic search, k-means, a self-organizing map, Painho and Bação's genetic algorithm, or
-        connected regions.
+        Genetic search, k-means, a self-organizing map, the paper's algorithm, or connected regions.
     effort
         For genetic and regions: how much work the search does.
     time_limit

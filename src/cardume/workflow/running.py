@@ -64,7 +64,15 @@ def row_sizes(data: Prepared) -> NDArray[np.float64] | None:
 
 def shows_neighbors(data: Prepared) -> bool:
     """Whether to judge by neighbors a result that had no need of them."""
-    return data.has_graph and (len(data.rows) <= MOST_ROWS_UNASKED or data.neighbors is not None)
+    if not data.has_graph or (len(data.rows) > MOST_ROWS_UNASKED and data.neighbors is None):
+        return False
+    try:
+        return data.graph.nnz > 0
+    except ValueError as error:
+        if data.neighbors is not None:
+            raise
+        warnings.warn(f"Neighbors were not found. {error}", stacklevel=2)
+        return False
 
 
 def agreement(labels: NDArray[np.int64], data: Prepared) -> float | None:

@@ -55,7 +55,7 @@ def make_estimator(
     """Check the options here, so that errors use their names and come before any reading."""
     given = _checked_options(search, regions)
     check_seeds(run.seed, 1, run.jobs)
-    settings = given | {"random_state": run.seed, "n_jobs": run.jobs}
+    settings: dict[str, Any] = given | {"random_state": run.seed, "n_jobs": run.jobs}
     if search.grid is not None:
         return SOM(_shape(settings.pop("grid"), k), n_clusters=k, **settings)
     if search.method == "regions":

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from cardume.charts import layers
-from cardume.charts.numbering import area_spots, point_spots
+from cardume.charts.numbering import Spot, area_spots, point_spots
 from cardume.charts.palette import INK
 from cardume.charts.sheet import GRAIN, fitted
 from cardume.charts.tracing import traced
@@ -50,6 +50,7 @@ class Atlas:
         self.dots, self.dot_rows = pieces[is_dot], rows[is_dot]
 
     def _trace(self, polygons: Any, rows: Indices) -> None:
+        """Put the polygons' outlines on the sheet, and measure the ground that they cover."""
         # Orienting makes copies, hence the batches.
         batches = np.array_split(np.arange(len(rows)), 1 + len(rows) // 50_000)
         xy, owners, starts, done = [], [], [], 0
@@ -71,7 +72,7 @@ class Atlas:
     ) -> tuple[alt.LayerChart, list[str]]:
         """Give the map of one partition, and notes on what it leaves out."""
         filled, over, notes = [], [], []
-        spots: dict[int, Floats] = {}
+        spots: dict[int, Spot] = {}
         is_numbered = labels.max() > FEW_CLUSTERS
         if len(self.area_rows):
             fill, borders, spots, are_regions = self._areas(labels)
@@ -92,7 +93,9 @@ class Atlas:
             xy = shapely.get_coordinates(shapely.centroid(pieces))
             records = self._records(rows, labels)
             filled.append(self._lines(pieces, records) if noun == "lines" else _dots(xy, records))
-            spots = point_spots(xy, labels[rows]) | spots
+            among_points, agreement = point_spots(xy, labels[rows])
+            spots = among_points | spots
+            is_numbered |= agreement > 0.85 and not len(self.area_rows)
         tooltip = [alt.Tooltip("cluster:N", title="Cluster")]
         if self.names is not None and not self._is_merged:
             tooltip.insert(0, alt.Tooltip("name:N", title="Name"))
@@ -111,7 +114,7 @@ class Atlas:
     def _is_merged(self) -> bool:
         return len(self.area_rows) > MAX_AREAS // self.n_maps
 
-    def _areas(self, labels: Indices) -> tuple[alt.Chart, alt.Chart, dict[int, Floats], bool]:
+    def _areas(self, labels: Indices) -> tuple[alt.Chart, alt.Chart, dict[int, Spot], bool]:
         """Give the fill, the clusters' borders, spots for numbers, and whether they are regions."""
         budget = MAX_VERTICES // self.n_maps // 2
         rings = traced(self.outlines, labels, budget)
@@ -127,13 +130,13 @@ class Atlas:
             style = {"stroke": "white", "strokeOpacity": 0.55, "strokeWidth": width}
             fill = layers.shapes(list(areas.values()), records, **style)
         spots, in_one_piece = area_spots(rings)
-        width = min(0.8, self._room(rings.lines) / 14)
-        style = {"stroke": INK, "strokeWidth": width if width > 0.1 else 0}
+        width = min(0.8, self._room(rings.lines) / 11)
+        style = {"stroke": INK, "strokeWidth": width if width > 0.13 else 0}
         borders = layers.shapes(list(merged.values()), clusters, filled=False, **style)
         # A cluster too small to see still gets its number.
         owners = labels[self.outlines.rows]
         for cluster in set(labels[self.area_rows].tolist()) - {0, *spots}:
-            spots[cluster] = self.outlines.xy[np.argmax(owners == cluster)]
+            spots[cluster] = Spot(self.outlines.xy[np.argmax(owners == cluster)], is_tiny=True)
         return fill, borders, spots, in_one_piece > 0.75
 
     def _room(self, borders: Any) -> float:
@@ -141,11 +144,10 @@ class Atlas:
         return round(float(self.ground / max(shapely.length(borders).sum(), 1) / GRAIN), 1)
 
     def _lines(self, paths: Any, records: list[layers.Record]) -> alt.Chart:
-        tolerance = 1
-        paths = shapely.simplify(paths, tolerance, preserve_topology=False)
-        while shapely.get_num_coordinates(paths).sum() > MAX_VERTICES // self.n_maps:
-            tolerance *= 2
+        for tolerance in 2 ** np.arange(13):
             paths = shapely.simplify(paths, tolerance, preserve_topology=False)
+            if shapely.get_num_coordinates(paths).sum() <= MAX_VERTICES // self.n_maps:
+                break
         return layers.lines(paths, records, strokeWidth=1.5)
 
     def _ferries(self, links: Sequence[Link], labels: Indices) -> list[alt.Chart]:

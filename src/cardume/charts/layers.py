@@ -7,7 +7,7 @@ import altair as alt
 import numpy as np
 import shapely
 
-from cardume.charts.numbering import spread
+from cardume.charts.numbering import Spot, spread
 from cardume.charts.palette import FAINT_INK, INK
 from cardume.charts.parts import inline
 from cardume.charts.sheet import GRAIN, MARGIN, Sheet
@@ -40,14 +40,14 @@ def positioned(xy: Floats, records: Sequence[Record]) -> alt.Chart:
     return alt.Chart(data).encode(longitude="x:Q", latitude="y:Q")
 
 
-def numbers(spots: dict[int, Floats], sheet: Sheet) -> list[alt.Chart]:
+def numbers(spots: dict[int, Spot], sheet: Sheet) -> list[alt.Chart]:
     """Write each cluster's number on it, or beside it with a pointer where they crowd."""
     font = 13 if len(spots) <= 15 else 11 if len(spots) <= 50 else 9
     placed = spread(spots, font, sheet.size)
     if not placed:
         return []
     records = np.array([{"cluster": cluster} for cluster in placed])
-    xy, homes = np.array(list(placed.values())), np.array([spots[each] for each in placed])
+    xy, homes = np.array(list(placed.values())), np.array([spots[each].xy for each in placed])
     is_moved = np.linalg.norm(xy - homes, axis=1) > 0.5 * font * GRAIN
     pointers = shapely.linestrings(np.stack([homes, xy], axis=1))[is_moved]
     text = positioned(xy, records.tolist()).encode(text="cluster:N")

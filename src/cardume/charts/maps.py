@@ -78,7 +78,9 @@ def side_by_side(places: Any, labels_by_title: Mapping[str, ArrayLike]) -> alt.C
     for title, labels in zip(labels_by_title, partitions, strict=True):
         chart, notes = atlas.draw(labels, colors)
         maps.append(chart.properties(title=heading(str(title))))
-    notes += _notes(places, clusters) + ["Clusters are numbered as on the first map"] * bool(rest)
+    notes += _notes(places, clusters)
+    if rest:
+        notes.append("Each cluster has the number and color of its closest match on the first map")
     width, height = atlas.sheet.size
     most = 5 if width < 0.6 * height else 3
     columns = -(-len(maps) // -(-len(maps) // most))  # Rows are filled evenly.

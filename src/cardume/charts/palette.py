@@ -1,15 +1,15 @@
 """The colors of clusters, shared by every chart.
 
-The first seven are Okabe and Ito's. The rest were picked to lie as far as possible from each
+The first seven are Okabe and Ito's. The rest were picked to lie far from each
 other, from grey and from white, in normal vision and in all three kinds of color blindness.
 """
 
 COLORS = (
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
-    "#f0e442", "#583810", "#a8f090", "#780068", "#285040", "#a0a058",
-    "#e8b860", "#2048a8", "#7890f8", "#487848", "#786080", "#d0b890",
-    "#88f8c0", "#80c0a8", "#584888", "#a0b0d0", "#800830", "#d86870",
-    "#f8d0f8", "#884000", "#709828", "#887030", "#905060", "#8088c0",
+    "#f0e442", "#5b3f9e", "#8c2f4b", "#a0e880", "#684818", "#98a058",
+    "#7890f8", "#f87088", "#28e8f8", "#80c0a8", "#d0b0d0", "#e0b890",
+    "#90f0b8", "#b89838", "#c0c858", "#c06060", "#885890", "#8088c0",
+    "#007838", "#a01868", "#885000", "#802880", "#b03830", "#a06880",
 )  # fmt: skip
 NO_CLUSTER = "#d9d9d9"
 INK = "#2b2b2b"

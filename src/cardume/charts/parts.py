@@ -16,7 +16,9 @@ def inline(records: Sequence[dict[str, Any]]) -> alt.InlineData:
 
 def heading(text: str | None, notes: Sequence[str] = ()) -> alt.Title:
     """Make a title that shows any text as it is, with a line for each note under it."""
-    text = text or ""
+    if not text:  # Vega draws no subtitle without a title.
+        style: dict[str, Any] = {"color": FAINT_INK, "fontSize": 12, "fontWeight": "normal"}
+        return alt.Title(list(notes), anchor="start", **style)
     return alt.Title(
         alt.ExprRef(_literal(text)) if "<" in text else text,
         subtitle=list(notes) or alt.Undefined,

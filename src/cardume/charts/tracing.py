@@ -44,30 +44,48 @@ def traced(outlines: Outlines, groups: Indices, budget: int) -> Rings:
     """Outline each group of rows, on the finest grid that keeps to a budget of vertices."""
     step = 1
     while True:
-        tails, heads = _uncancelled(outlines, groups, step)
+        x, y = (outlines.xy / step).round().astype(np.int64).T
+        # One number holds a vertex's group, x and y.
+        vertices = (groups[outlines.rows].astype(np.int64) * SIDE + x) * SIDE + y
+        tails, heads = _uncancelled(vertices[outlines.starts], vertices[outlines.starts + 1])
         if len(tails) <= 4 * budget:  # Straightening seldom saves more.
-            rings = _chained(tails, heads, step)
+            rings = _chained(*_uncancelled(*_split_at_junctions(tails, heads)), step)
             if shapely.get_num_coordinates(rings.lines).sum() <= budget:
                 return rings
         step = max(step + 1, int(step * np.sqrt(len(tails) / budget / 2)))
 
 
-def _uncancelled(outlines: Outlines, groups: Indices, step: int) -> tuple[Indices, Indices]:
-    """Give the two ends of each edge left, as numbers that hold a group, an x and a y."""
-    x, y = (outlines.xy / step).round().astype(np.int64).T
-    cells = x * SIDE + y
-    tails, heads = cells[outlines.starts], cells[outlines.starts + 1]
+def _uncancelled(tails: Indices, heads: Indices) -> tuple[Indices, Indices]:
     has_length = tails != heads
     tails, heads = tails[has_length], heads[has_length]
-    owners = groups[outlines.rows[outlines.starts[has_length]]].astype(np.int64) * SIDE**2
-    # A group and two ends may not fit in one number, so the first end goes by its rank.
-    lows, ranks = np.unique(owners + np.minimum(tails, heads), return_inverse=True)
-    edges, which = np.unique(ranks * SIDE**2 + np.maximum(tails, heads), return_inverse=True)
+    # Two ends may not fit in one number, so the first goes by its rank.
+    lows, ranks = np.unique(np.minimum(tails, heads), return_inverse=True)
+    keys = ranks * SIDE**2 + np.maximum(tails, heads) % SIDE**2
+    edges, which = np.unique(keys, return_inverse=True)
     net = np.bincount(which, np.sign(heads - tails)).astype(np.intp)
     kept, _ = counting(np.abs(net))
     low = lows[edges[kept] // SIDE**2]
     high = low - low % SIDE**2 + edges[kept] % SIDE**2
     return np.where(net[kept] > 0, low, high), np.where(net[kept] > 0, high, low)
+
+
+def _split_at_junctions(tails: Indices, heads: Indices) -> tuple[Indices, Indices]:
+    """Cut edges at the group's corners that lie on them, or a border would show inside it."""
+    # With the group left in x, each lies in a place of its own and finds only its own corners.
+    starts, ends = (np.column_stack(np.divmod(each, SIDE)) for each in (tails, heads))
+    spans = ends - starts
+    long = np.flatnonzero(np.abs(spans).max(axis=1, initial=0) > 1)
+    lines = shapely.linestrings(np.stack([starts[long], ends[long]], axis=1))
+    edge, corner = shapely.STRtree(shapely.points(starts)).query(lines)
+    edge = long[edge]
+    (x, y), (across, up) = (starts[corner] - starts[edge]).T, spans[edge].T
+    along, square = x * across + y * up, across**2 + up**2
+    is_on = ((x * up - y * across) ** 2 <= 2 * square) & (along > 0) & (along < square)
+    edges = np.r_[np.arange(len(tails)), edge[is_on], np.arange(len(tails))]
+    order = np.lexsort([np.r_[0 * tails, along[is_on], (spans**2).sum(axis=1)], edges])
+    path = np.r_[tails, tails[corner[is_on]], heads][order]
+    is_step = np.diff(edges[order]) == 0
+    return path[:-1][is_step], path[1:][is_step]
 
 
 def _chained(tails: Indices, heads: Indices, step: int) -> Rings:

@@ -86,9 +86,11 @@ def _rook(shapes: Shapes, queen: csr_array, gap: float) -> csr_array:
     rows, others = _unknown(known, *triu(queen).nonzero())
     is_open = is_loose[rows] | is_loose[others]
     rows, others = rows[is_open], others[is_open]
-    common = shapely.intersection(
-        shapely.buffer(repaired(shapes[rows]), gap, join_style="bevel"), repaired(shapes[others])
-    )
+    asked, which = np.unique(np.r_[rows, others], return_inverse=True)
+    sound = repaired(shapes[asked])
+    grown = shapely.buffer(sound, gap, join_style="bevel")
+    # The overlap with a shape grown by the gap is a speck at a corner, and a strip at a border.
+    common = shapely.intersection(grown[which[: len(rows)]], sound[which[len(rows) :]])
     is_long = shapely.length(common) > 100 * gap
     return known + from_pairs(rows[is_long], others[is_long], len(shapes))
 

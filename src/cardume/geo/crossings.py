@@ -7,9 +7,12 @@ import numpy as np
 from cardume.geo.globe import Floats
 from cardume.geo.outlines import Indices, counting, outlines
 from cardume.geo.places import Places
+from cardume.geo.proximity import sites_of
 
 STEPS_A_TURN = 3600
 """On the globe, edges are cut to a tenth of a degree, which sags under the surface by 2.4 m."""
+STRETCH = 16
+"""How many edges in a row share one box."""
 
 
 class Shores(NamedTuple):
@@ -35,10 +38,31 @@ def shores(places: Places) -> Shores:
     return Shores(globe.to_space(starts), globe.to_space(starts + spans), rows[edge])
 
 
+def without_repeats(edges: Shores) -> tuple[Shores, Indices]:
+    """Keep one of the points at each spot, and pair the rows of the others with its row.
+
+    Between two crowds, every pair of points would tie for the shortest crossing.
+    """
+    dots = np.flatnonzero((edges.starts == edges.ends).all(axis=1))
+    if not len(dots):
+        return edges, np.zeros((0, 2), dtype=np.intp)
+    order, firsts, sizes = sites_of(edges.starts[dots])
+    twins = np.delete(dots[np.array([order[np.repeat(firsts, sizes)], order])], firsts, axis=1)
+    return Shores(*(np.delete(each, twins[1], axis=0) for each in edges)), edges.rows[twins.T]
+
+
 def shortest_crossings(edges: Shores, groups: Indices) -> tuple[Indices, Floats, Floats]:
     """For each group of rows, find its crossing: the two rows, and the point on each."""
     owners = groups[edges.rows]
-    pairs = _candidates(edges, owners)
+    lows, highs = (each(edges.starts, edges.ends) for each in (np.minimum, np.maximum))
+    # Whole stretches of shore are ruled out first, and then single edges.
+    is_first = np.diff(edges.rows, prepend=-1) != 0
+    is_first[::STRETCH] = True
+    firsts = np.flatnonzero(is_first)
+    boxes = np.minimum.reduceat(lows, firsts), np.maximum.reduceat(highs, firsts)
+    stretches = _candidates(*boxes, edges.starts[firsts], owners[firsts])
+    kept = np.flatnonzero(np.isin(np.cumsum(is_first) - 1, stretches))
+    pairs = kept[_candidates(lows[kept], highs[kept], edges.starts[kept], owners[kept])]
     here, there = closest_points(edges, pairs)
     lengths = np.linalg.norm(here - there, axis=1)
     order = np.argsort(lengths, kind="stable")
@@ -62,13 +86,14 @@ def _foot(points: Floats, starts: Floats, ends: Floats) -> Floats:
     return starts + shares[:, None] * spans
 
 
-def _candidates(edges: Shores, owners: Indices) -> Indices:
-    """Narrow all pairs of edges down to a few that hold each owner's shortest crossing.
+def _candidates(lows: Floats, highs: Floats, points: Floats, owners: Indices) -> Indices:
+    """Narrow all pairs of boxes down to a few that hold each owner's shortest crossing.
 
-    The edges are halved again and again, as in a k-d tree. A pair of halves is dropped once
-    it has a single owner, or its boxes are farther apart than a crossing already seen.
+    Each box comes with a point of its shore. The boxes are halved again and again, as in a k-d
+    tree. Two halves are dropped as a pair once they have a single owner, or are farther apart
+    than a crossing already seen.
     """
-    lows, highs = (each(edges.starts, edges.ends).T.copy() for each in (np.minimum, np.maximum))
+    lows, highs = lows.T.copy(), highs.T.copy()
     shortest = np.full(owners.max() + 1, np.inf)
     nodes, pairs = np.arange(len(owners))[None], np.zeros((1, 2), dtype=np.intp)
     while True:
@@ -78,7 +103,7 @@ def _candidates(edges: Shores, owners: Indices) -> Indices:
         owner, is_mixed = members[:, 0], (members != members[:, :1]).any(axis=1)
         a, b = pairs.T
         differ = owner[a] != owner[b]
-        seen = np.linalg.norm(edges.starts[nodes[a, 0]] - edges.starts[nodes[b, 0]], axis=1)
+        seen = np.linalg.norm(points[nodes[a, 0]] - points[nodes[b, 0]], axis=1)
         for side in a, b:
             np.minimum.at(shortest, owner[side[differ]], seen[differ])
         reach = shortest[members].max(axis=1)

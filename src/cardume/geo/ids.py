@@ -30,11 +30,22 @@ def graph_order(ids: list[Any], index: Any, is_ordered: bool) -> NDArray[np.intp
     import pandas as pd  # Wherever libpysal is, pandas is.
 
     known = pd.Index(ids)
+    are_numbers = known.equals(pd.RangeIndex(len(known)))
     by_position = "pass graph.sparse if the rows are in the graph's own order"
     if index is not None:
         index = pd.Index(index)
-        return None if known.equals(index) else _positions(known, index, "the graph", by_position)
-    if not known.equals(pd.RangeIndex(len(known))):
+        if known.equals(index):
+            return None
+        positions = _positions(known, index, "the graph", by_position)
+        if are_numbers and len(index) == len(known):
+            # libpysal also makes up such ids, as W.from_dataframe does without use_index.
+            warnings.warn(
+                f"The graph's ids 0 to {len(known) - 1} were matched to the index of X, which has "
+                f"them in another order. If they are mere row numbers, {by_position}.",
+                stacklevel=2,
+            )
+        return positions
+    if not are_numbers:
         advice = f"Pass X as a data frame indexed by id, or {by_position}."
         if not is_ordered:
             raise ValueError(f"The graph's ids are in no set order, and X has no ids. {advice}")

@@ -35,18 +35,21 @@ def ferries(graph: csr_array, places: Places) -> list[Link]:
         return []
     from scipy.cluster.hierarchy import DisjointSet
 
-    from cardume.geo.crossings import shores, shortest_crossings
+    from cardume.geo.crossings import shores, shortest_crossings, without_repeats
 
-    edges, globe = shores(places), places.globe
+    (edges, pairs), globe = without_repeats(shores(places)), places.globe
+    lengths = np.zeros(len(pairs))
     sizes, joined, links = np.bincount(pieces), DisjointSet(range(count)), []
-    while joined.n_subsets > 1:
-        groups = np.array([joined[piece] for piece in range(count)])[pieces]
-        pairs, here, there = shortest_crossings(edges, groups)
-        lengths = globe.distances(here, there) if globe else np.linalg.norm(here - there, axis=1)
+    while True:
         for pair, length in zip(pairs.tolist(), lengths.tolist(), strict=True):
             row, other = sorted(pair, key=lambda row: (sizes[pieces[row]], row))
             if joined.merge(int(pieces[row]), int(pieces[other])):
                 links.append(Link(row, other, length))
+        if joined.n_subsets == 1:
+            break
+        groups = np.array([joined[piece] for piece in range(count)])[pieces]
+        pairs, here, there = shortest_crossings(edges, groups)
+        lengths = globe.distances(here, there) if globe else np.linalg.norm(here - there, axis=1)
     return sorted(links, key=lambda link: (link.distance, link.row))
 
 

@@ -15,7 +15,7 @@ def nearest(points: Floats, count: int) -> csr_array:
     """Join each point to the `count` nearest others."""
     n = len(points)
     count = min(count, n - 1)
-    order, firsts, sizes = _sites(points)
+    order, firsts, sizes = sites_of(points)
     site, rank = np.repeat(np.arange(len(sizes)), sizes), np.arange(n) - np.repeat(firsts, sizes)
     # A tree cannot split a crowd at one spot, so a crowd's members pick each other in a ring.
     is_crowded = sizes[site] > count
@@ -35,7 +35,7 @@ def delaunay(points: Floats) -> csr_array:
     """Join the points whose Voronoi cells touch. The graph is always connected."""
     from cardume.geo.outlines import counting
 
-    order, firsts, sizes = _sites(points)
+    order, firsts, sizes = sites_of(points)
     sites, others = _triangulated(points[order[firsts]]).nonzero()
     # Rows at one spot form a chain, and each has one partner at every neighboring spot.
     pair, rank = counting(sizes[sites])
@@ -44,7 +44,7 @@ def delaunay(points: Floats) -> csr_array:
     return from_pairs(order[np.r_[here, repeats]], order[np.r_[there, repeats - 1]], len(points))
 
 
-def _sites(points: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+def sites_of(points: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
     """Sort equal points together: the order, where each run starts in it, and its length."""
     order = np.lexsort(points.T)
     firsts = np.flatnonzero(np.r_[True, np.diff(points[order], axis=0).any(axis=1)])

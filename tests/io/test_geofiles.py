@@ -121,6 +121,11 @@ def test_geojson_keeps_ids_and_uneven_properties(tmp_path):
     assert table.places.crs.to_epsg() == 4326
 
 
+def test_geojson_in_meters_is_not_taken_for_degrees(tmp_path):
+    feature = {"geometry": {"type": "Point", "coordinates": [5e5, 4e6]}, "properties": {"x": 1}}
+    assert read_file(collection(tmp_path, feature)).places.crs is None
+
+
 def test_a_geopackage_holds_every_column_whatever_its_name_or_type(tmp_path):
     moment = datetime.datetime(2024, 1, 5, 3, tzinfo=datetime.UTC)
     columns = {

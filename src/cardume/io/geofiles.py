@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import struct
+import warnings
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
@@ -19,6 +20,7 @@ import numpy as np
 import polars as pl
 import pyproj
 import shapely
+from shapely.errors import ShapelyError
 from shapely.geometry import shape
 
 from cardume.geo.places import Places
@@ -88,11 +90,17 @@ def read_geojson(data: bytes, path: Path) -> Layer:
         cells = pl.DataFrame({name: _json_column(each) for name, each in columns.items()})
         shapes = np.empty(len(features), object)
         shapes[:] = [shape(f["geometry"]) if f.get("geometry") else None for f in features]
-        crs = pyproj.CRS((document.get("crs") or {}).get("properties", {}).get("name", 4326))
-    except (ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
+        named = (document.get("crs") or {}).get("properties", {}).get("name")
+    except (ValueError, LookupError, TypeError, AttributeError, ShapelyError) as error:
         raise _damaged(path, "a GeoJSON FeatureCollection", error) from None
-    except shapely.errors.ShapelyError as error:
-        raise _damaged(path, "valid GeoJSON", error) from None
+    # The standard says degrees, but files in meters that name no system are common.
+    is_degrees = not (abs(shapely.bounds(shapes)) > 361).any()
+    try:
+        crs = pyproj.CRS(named or 4326) if named or is_degrees else None
+    except pyproj.exceptions.CRSError:
+        raise ValueError(
+            f"{path} names an unknown coordinate system, {named!r}. Use a code such as EPSG:4326."
+        ) from None
     return Layer(cells, Places(shapes, crs))
 
 
@@ -105,11 +113,12 @@ def split_geoparquet(cells: pl.DataFrame, metadata: str, path: Path) -> Layer:
         if name not in cells.columns:  # Tools that drop the shapes often keep the metadata.
             return Layer(cells, None)
         if column["encoding"] != "WKB":
-            raise ValueError(f"its shapes are encoded as {column['encoding']}")
+            warnings.warn(f"The shapes of {path} were not read: save them as WKB.", stacklevel=2)
+            return Layer(cells, None)
         crs = column.get("crs", 4326)
         return Layer(cells.drop(name), _places(cells[name], crs))
     except (ValueError, LookupError, TypeError, RuntimeError) as error:
-        raise _damaged(path, "GeoParquet with shapes in WKB", error) from None
+        raise _damaged(path, "GeoParquet", error) from None
 
 
 def _read_parts(path: Path, parts: Mapping[str, Any], encoding: str | None) -> Layer:
@@ -172,7 +181,7 @@ def _read_layer(path: Path, source: str | bytes, **options: Any) -> Layer:
 def _places(wkb: pl.Series, crs: Any) -> Places:
     try:
         shapes = shapely.from_wkb(wkb.ext.storage().to_numpy(), on_invalid="fix")
-    except shapely.errors.ShapelyError as error:
+    except ShapelyError as error:
         raise ValueError(str(error)) from None
     return Places(shapes, pyproj.CRS.from_user_input(crs) if crs else None)
 

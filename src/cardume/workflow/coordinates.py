@@ -41,18 +41,18 @@ def usual_pairs(table: Table) -> tuple[list[tuple[str, str]], list[str]]:
     lons, lats = (
         {
             found.groups(): name
-            for name, reading in table.numbers.items()
-            if reading.is_numeric and (found := pattern.fullmatch(snake_case(name)))
+            for name in table.numbers
+            if (found := pattern.fullmatch(snake_case(name)))
         }
         for pattern in (LONGITUDE, LATITUDE)
     )
     pairs, notes = [], []
     for pair in ((lons[context], lats[context]) for context in lons if context in lats):
         given = min(table.numbers[name].n_numbers for name in pair)
-        if _possible(table, pair).sum() >= LEAST_POSSIBLE * given:
+        if _possible(table, pair).sum() >= LEAST_POSSIBLE * max(given, 1):
             pairs.append(pair)
         else:
-            notes.append(f"{pair[0]} and {pair[1]} are not degrees, so not taken as coordinates.")
+            notes.append(f"{pair[0]} and {pair[1]} are not decimal degrees, so they place no rows.")
     return pairs, notes
 
 

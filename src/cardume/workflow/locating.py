@@ -74,6 +74,8 @@ def shapeless(location: Location) -> NDArray[np.intp]:
 def _joined(
     found: Location, table: Table, source: Any, on: str | None, ids: Names, layer: str | None
 ) -> Location:
+    if hasattr(type(source), "to_frame"):  # A GeoSeries, whose index holds the ids.
+        source = source.to_frame()
     boundaries, _ = read_source(source, FileOptions(layer=layer))
     if boundaries.places is None:
         raise ValueError(

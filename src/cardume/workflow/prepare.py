@@ -132,6 +132,8 @@ def prepare(
         check_choice("--neighbors", place.neighbors, Neighbors)
     own_layer = reading.layer if place.boundaries is None else None
     table, frame = read_source(source, replace(reading, layer=own_layer))
+    if table.places is not None and not table.cells.width:
+        raise ValueError("There are only shapes. Give a table too, and these as its --boundaries.")
     if table.cells.height < 2:
         rows = "only one row" if table.cells.height else "no rows"
         raise ValueError(f"The table has {rows} of data. Give one row for each thing to group.")

@@ -65,7 +65,18 @@ class Source:
     def labelled(self, added: pl.DataFrame) -> Any:
         if self.frame is None:
             return self._with_shapes(added)[0]
-        return self.frame.with_columns(map(self._native, added.iter_columns())).to_native()
+        backend = self.frame.implementation
+        if backend.is_pandas():
+            # Narwhals would lose the class of a GeoDataFrame. Blanks would make plain ints floats.
+            array = backend.to_native_namespace().array
+            columns = {
+                each.name: array(each.to_list(), "Int64") if each.has_nulls() else each.to_numpy()
+                for each in added
+            }
+            return self.frame.to_native().assign(**columns)
+        return self.frame.with_columns(
+            nw.new_series(each.name, each.to_list(), backend=backend) for each in added
+        ).to_native()
 
     def write(self, added: pl.DataFrame, target: Path) -> None:
         """Write the table and its new columns, in the format that the target's suffix names."""
@@ -90,16 +101,6 @@ class Source:
         from cardume.io.geopackage import with_shapes
 
         return with_shapes(self._typed(added), self.location.places)
-
-    def _native(self, column: pl.Series) -> nw.Series[Any]:
-        assert self.frame is not None
-        backend = self.frame.implementation
-        if not column.has_nulls():
-            return nw.new_series(column.name, column.to_numpy(), backend=backend)
-        if backend.is_pandas():  # Plain whole numbers would turn into floats beside a blank.
-            native = backend.to_native_namespace().Series(column.to_list(), dtype="Int64")
-            return nw.from_native(native, series_only=True).alias(column.name)
-        return nw.new_series(column.name, column.to_list(), backend=backend)
 
     @cached_property
     def _names(self) -> pl.Series | None:

@@ -9,7 +9,10 @@ if TYPE_CHECKING:
     from cardume.estimators.genetic_clustering import GeneticClustering
     from cardume.estimators.genetic_kmeans import GeneticKMeans
     from cardume.estimators.kmeans import KMeans
+    from cardume.estimators.regions import Regions
     from cardume.estimators.som import SOM
+    from cardume.geo.neighbors import neighbors
+    from cardume.geo.places import lonlat
 
 __all__ = [
     "SOM",
@@ -17,11 +20,14 @@ __all__ = [
     "GeneticClustering",
     "GeneticKMeans",
     "KMeans",
+    "Regions",
     "Result",
     "compare",
     "datasets",
     "fit",
+    "lonlat",
     "metrics",
+    "neighbors",
 ]
 
 # Names load on first use, so that `cardume --help` imports no numerical library.
@@ -30,10 +36,13 @@ _HOMES = {
     "GeneticClustering": "cardume.estimators.genetic_clustering",
     "GeneticKMeans": "cardume.estimators.genetic_kmeans",
     "KMeans": "cardume.estimators.kmeans",
+    "Regions": "cardume.estimators.regions",
     "Result": "cardume.api",
     "SOM": "cardume.estimators.som",
     "compare": "cardume.api",
     "fit": "cardume.api",
+    "lonlat": "cardume.geo.places",
+    "neighbors": "cardume.geo.neighbors",
 }
 
 

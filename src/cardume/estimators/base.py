@@ -1,4 +1,4 @@
-"""What the estimators that give each row its nearest center have in common."""
+"""What the estimators have in common."""
 
 import warnings
 from typing import Any
@@ -27,10 +27,42 @@ from cardume.estimators.validation import (
 )
 
 
-class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+class Clusterer(ClusterMixin, BaseEstimator):
     """Subclasses supply `fit`, which opens with `_prepare` and closes with `_adopt`."""
 
     n_clusters: Any
+
+    def fit_predict(
+        self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None, **options: Any
+    ) -> np.ndarray:
+        """Fit, and return `labels_`."""
+        return self.fit(X, sample_weight=sample_weight, **options).labels_
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "cluster_centers_")
+
+    def _prepare(self, X: ArrayLike, sample_weight: ArrayLike | None) -> tuple[Blocks, int]:
+        count = check_count("n_clusters", self.n_clusters)
+        check_choice("device", getattr(self, "device", "cpu"), ["cpu"])
+        blocks = check_rows(self, X, sample_weight, is_fit=True)
+        if blocks.length < count:
+            raise ValueError(
+                f"n_samples={blocks.length} should be >= n_clusters={count}: "
+                "each cluster needs a row, so ask for fewer."
+            )
+        return blocks, count
+
+    def _adopt(self, solution: Solution) -> None:
+        self.cluster_centers_, self.labels_ = solution.centers, solution.labels
+        self.inertia_, self.history_ = solution.inertia, solution.history
+        self.interrupted_ = solution.is_interrupted
+        if solution.is_interrupted:
+            message = "The search was interrupted; this is the best result so far."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+
+class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer):
+    """A clusterer that places new rows by their nearest center."""
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Number each row's nearest center, in an array of shape (n_samples,)."""
@@ -40,12 +72,6 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
         if labels.min() < 0:
             check_range(self, blocks, is_fit=False)
         return labels
-
-    def fit_predict(
-        self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None, **options: Any
-    ) -> np.ndarray:
-        """Fit, and return `labels_`."""
-        return self.fit(X, sample_weight=sample_weight, **options).labels_
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Measure each row's distance to each center, in shape (n_samples, n_clusters)."""
@@ -68,9 +94,6 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "cluster_centers_")
-
     @property
     def _n_features_out(self) -> int:
         return len(self.cluster_centers_)
@@ -86,25 +109,6 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
             (len(self.cluster_centers_), self.n_features_in_),
             "cluster_centers_",
         )
-
-    def _prepare(self, X: ArrayLike, sample_weight: ArrayLike | None) -> tuple[Blocks, int]:
-        count = check_count("n_clusters", self.n_clusters)
-        check_choice("device", getattr(self, "device", "cpu"), ["cpu"])
-        blocks = check_rows(self, X, sample_weight, is_fit=True)
-        if blocks.length < count:
-            raise ValueError(
-                f"n_samples={blocks.length} should be >= n_clusters={count}: "
-                "each cluster needs a row, so ask for fewer."
-            )
-        return blocks, count
-
-    def _adopt(self, solution: Solution) -> None:
-        self.cluster_centers_, self.labels_ = solution.centers, solution.labels
-        self.inertia_, self.history_ = solution.inertia, solution.history
-        self.interrupted_ = solution.is_interrupted
-        if solution.is_interrupted:
-            message = "The search was interrupted; this is the best result so far."
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
 
 def report_spare_clusters(blocks: Blocks, solution: Solution) -> None:

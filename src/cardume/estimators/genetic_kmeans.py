@@ -1,6 +1,5 @@
 """The default method: a genetic search for the global optimum of k-means."""
 
-import time
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 from cardume.algorithms.restarts import Progress
 from cardume.estimators.base import report_spare_clusters
 from cardume.estimators.located import BlendedCenter
-from cardume.estimators.validation import check_amount, check_choice, check_generator
+from cardume.estimators.validation import check_choice, check_deadline, check_generator
 from cardume.evolution.optimum import EFFORTS, find_optimum
 
 
@@ -102,11 +101,8 @@ class GeneticKMeans(BlendedCenter):
         `coordinates` serve `geography`: a GeoDataFrame, planar x and y, or `cardume.lonlat(...)`.
         `progress(share_done, best_inertia)` is called at each generation, if given.
         """
-        effort, deadline = check_choice("effort", self.effort, EFFORTS), np.inf
-        if self.time_limit is not None:
-            deadline = time.perf_counter() + check_amount(
-                "time_limit", self.time_limit, may_be_zero=False
-            )
+        effort = check_choice("effort", self.effort, EFFORTS)
+        deadline = check_deadline(self.time_limit)
         rng = check_generator(self.random_state)
         blocks, count = self._prepare(X, sample_weight)
         mixture = self._mix(X, blocks, coordinates)

@@ -1,5 +1,6 @@
 """Checks on what users pass in, so that bad input never reaches a kernel."""
 
+import time
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
@@ -36,6 +37,13 @@ def check_share(name: str, value: Any) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise ValueError(f"{name} must be a number from 0 to 1, not {value!r}.")
     return float(value)
+
+
+def check_deadline(time_limit: Any) -> float:
+    """Turn a number of seconds from now, or None, into a time on `perf_counter`."""
+    if time_limit is None:
+        return np.inf
+    return time.perf_counter() + check_amount("time_limit", time_limit, may_be_zero=False)
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> str:

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
+_CYCLES_PER_SECOND = 2e9
+
 
 class Budget:
     """Work is counted by the kernels, in rough processor cycles."""
@@ -24,6 +26,11 @@ class Budget:
     @property
     def work_left(self) -> float:
         return self.work - self.spent
+
+    @property
+    def likely_work(self) -> float:
+        """Guess how much there is room for, also where the limit is a time."""
+        return min(self.work, (self.deadline - self._began) * _CYCLES_PER_SECOND)
 
     def charge(self, work: float) -> None:
         self.spent += work

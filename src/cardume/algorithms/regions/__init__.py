@@ -1,0 +1,1 @@
+"""Cutting a graph of areas into connected regions."""

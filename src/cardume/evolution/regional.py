@@ -1,0 +1,104 @@
+"""The whole search for regions: how many there can be, if that is asked, and then the best."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from cardume.algorithms.regions.builder import Zoning
+from cardume.algorithms.regions.territory import Territory
+from cardume.algorithms.restarts import Progress
+from cardume.evolution.budget import Budget
+from cardume.evolution.campaign import Campaign, Evidence
+from cardume.evolution.loop import evolve
+from cardume.evolution.regions import RegionEncoding, ranked
+
+# Work for a thousand areas, and the searches that must agree for the rest to be called off.
+_EFFORTS = {"fast": (5e8, 2), "normal": (6e9, 8), "thorough": (5e10, 24)}
+_COUNTING_SHARE = 0.4
+
+
+class RegionSearch:
+    """After `run`, `best` holds the best regions found, which may still miss the limits."""
+
+    def __init__(
+        self,
+        territory: Territory,
+        effort: str,
+        deadline: float,
+        threads: int,
+        rng: np.random.Generator,
+    ) -> None:
+        work, self._agreement = _EFFORTS[effort]
+        work *= (len(territory.areas.masses) / 1000) ** 0.4
+        if deadline < np.inf:
+            work = self._agreement = np.inf
+        self._territory, self._threads, self._rng = territory, threads, rng
+        self._budget = Budget(work, deadline)
+        self.best: Zoning | None = None
+        self.history: list[float] = []
+        self.evidence = Evidence(proven=False)
+
+    def run(self, counts: range, progress: Progress) -> bool:
+        """Search for the most regions in `counts`. Returns whether Ctrl-C cut it short."""
+
+        def report() -> None:
+            progress(self._budget.used(), self.history[-1] if self.history else math.inf)
+
+        self._budget.on_wait, generations = report, self._generations(counts)
+        try:
+            for _ in generations:
+                report()
+        except KeyboardInterrupt:
+            generations.close()
+            if not self.is_allowed:
+                raise
+            return True
+        return False
+
+    @property
+    def is_allowed(self) -> bool:
+        return self.best is not None and self._territory.allows(self.best.cost)
+
+    def _generations(self, counts: range) -> Iterator[None]:
+        count = counts[0]
+        if len(counts) > 1:
+            yield from self._most_regions(counts)
+            count = len(self.best.centers) if self.best else count
+        with self._budget.part(1.0) as part:
+            encoding = RegionEncoding(self._territory, count, part, self._threads)
+            campaign = Campaign(encoding, self._rng, self._agreement)
+            campaign.winners = ranked([self.best]) if self.best else None
+            try:
+                for population in campaign:
+                    self._offer(population.genomes[0])
+                    yield
+            finally:
+                self.evidence = campaign.evidence()
+
+    def _most_regions(self, counts: range) -> Iterator[None]:
+        """Bisect with quick tries, and then keep trying for one more while the budget lasts."""
+        reached, doubted = counts[0] - 1, counts[-1] + 1
+        with self._budget.part(_COUNTING_SHARE) as part:
+            while reached < counts[-1] and not (part.is_spent() and doubted <= reached + 1):
+                is_last = doubted <= reached + 1
+                goal = reached + max((doubted - reached) * 2 // 3, 1)
+                with part.part(0.5 if is_last else 0.25) as trial:
+                    encoding = RegionEncoding(self._territory, goal, trial, self._threads)
+                    start = encoding.spawn(2, self._rng)
+                    for population in islice(
+                        evolve(encoding, start, self._rng, 3), None if is_last else 2
+                    ):
+                        if self._territory.allows(population.costs[0]):
+                            self.best, reached = population.genomes[0], goal
+                            break
+                        yield
+                    else:
+                        doubted = min(doubted, goal)
+
+    def _offer(self, found: Zoning) -> None:
+        if self.best is None or found.cost < self.best.cost:
+            self.best = found
+        if self.is_allowed:
+            self.history.append(self.best.cost * self._territory.unit)

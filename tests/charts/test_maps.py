@@ -143,3 +143,8 @@ def test_maps_side_by_side_share_colors():
 def test_bad_input_is_refused(draw, message):
     with pytest.raises(ValueError, match=message):
         draw()
+
+
+def test_thousands_of_regions_are_not_buried_under_numbers():
+    chart = cluster_map(grid(50), np.arange(1, 2501))
+    assert [layer.mark.type for layer in chart.layer] == ["geoshape", "geoshape"]

@@ -11,7 +11,7 @@ from cardume.charts import layers
 from cardume.charts.numbering import Spot, area_spots, point_spots
 from cardume.charts.palette import INK
 from cardume.charts.sheet import GRAIN, fitted
-from cardume.charts.tracing import traced
+from cardume.charts.tracing import Rings, traced
 from cardume.geo.globe import Floats
 from cardume.geo.islands import Link
 from cardume.geo.outlines import Indices, outlines, parts
@@ -23,6 +23,8 @@ MAX_AREAS = 8_000
 MAX_POINTS = 24_000
 FEW_CLUSTERS = 8
 """Up to so many, colors alone tell the clusters apart."""
+MAX_NUMBERS = 200
+"""Any more would hide the map."""
 
 
 class Atlas:
@@ -41,6 +43,7 @@ class Atlas:
         pieces, rows = parts(self.shapes[known])
         rows, dimensions = known[rows], shapely.get_dimensions(pieces)
         self._trace(pieces[dimensions == 2], rows[dimensions == 2])
+        self.area_rows = np.unique(rows[dimensions == 2])
         self.lines, self.line_rows = pieces[dimensions == 1], rows[dimensions == 1]
         is_dot = dimensions == 0
         if self.ground < 4 * GRAIN**2 * min(len(self.area_rows), 2000):
@@ -65,20 +68,26 @@ class Atlas:
         )
         (x, y), at = self.outlines.xy.T, self.outlines.starts
         self.ground = (x[at] @ y[at + 1] - x[at + 1] @ y[at]) / 2
-        self.area_rows = np.unique(rows)
 
     def draw(
         self, labels: Indices, colors: alt.Color, links: Sequence[Link] = ()
     ) -> tuple[alt.LayerChart, list[str]]:
         """Give the map of one partition, and notes on what it leaves out."""
-        filled, over, notes = [], [], []
+        filled: list[alt.Chart] = []
+        over: list[alt.Chart] = []
+        notes = []
         spots: dict[int, Spot] = {}
         is_numbered = labels.max() > FEW_CLUSTERS
+        has_room = len(np.unique(labels[labels > 0])) <= MAX_NUMBERS
         if len(self.area_rows):
-            fill, borders, spots, are_regions = self._areas(labels)
-            is_numbered |= are_regions
-            filled.append(fill)
-            over.append(borders)
+            rings = traced(self.outlines, labels, self._budget)
+            filled, over = self._areas(rings, labels)
+            if has_room:
+                spots, in_one_piece = area_spots(rings)
+                spots = self._unseen(labels, spots) | spots
+                is_numbered |= in_one_piece > 0.75
+            if rings.step > GRAIN:
+                notes.append("The finest detail is thinned out")
         for noun, pieces, rows in [
             ("lines", self.lines, self.line_rows),
             ("points", self.dots, self.dot_rows),
@@ -101,11 +110,11 @@ class Atlas:
             tooltip.insert(0, alt.Tooltip("name:N", title="Name"))
         marks = [each.encode(color=colors, tooltip=tooltip) for each in filled]
         marks += over + self._ferries(links, labels) + layers.scale_bar(self.sheet)
-        marks += layers.numbers(spots, self.sheet) if is_numbered else []
+        marks += layers.numbers(spots, self.sheet) if is_numbered and has_room else []
         width, height = np.ceil(self.sheet.size / GRAIN).astype(int).tolist()
         foot = 14 if self.sheet.metres else 0
         frameless = alt.ViewBackground(stroke=None)
-        chart = alt.layer(*marks, width=width, height=height + foot, view=frameless)
+        chart = alt.LayerChart(layer=marks, width=width, height=height + foot, view=frameless)
         return chart.project(
             "identity", reflectY=True, scale=1 / GRAIN, translate=[0, height]
         ), notes
@@ -114,30 +123,37 @@ class Atlas:
     def _is_merged(self) -> bool:
         return len(self.area_rows) > MAX_AREAS // self.n_maps
 
-    def _areas(self, labels: Indices) -> tuple[alt.Chart, alt.Chart, dict[int, Spot], bool]:
-        """Give the fill, the clusters' borders, spots for numbers, and whether they are regions."""
-        budget = MAX_VERTICES // self.n_maps // 2
-        rings = traced(self.outlines, labels, budget)
+    @property
+    def _budget(self) -> int:
+        """The vertices for one layer: the fill and the borders have one each."""
+        return MAX_VERTICES // self.n_maps // 2
+
+    def _areas(self, rings: Rings, labels: Indices) -> tuple[list[alt.Chart], list[alt.Chart]]:
+        """Give the fill, and the clusters' borders unless they would blot it out."""
         merged = rings.polygons()
         clusters = [{"cluster": cluster} for cluster in merged]
         if self._is_merged:
             fill = layers.shapes(list(merged.values()), clusters, strokeWidth=0)
         else:
-            each = traced(self.outlines, np.arange(len(labels)), budget)
+            each = traced(self.outlines, np.arange(len(labels)), self._budget)
             areas = each.polygons()
             records = self._records(np.array(list(areas), dtype=np.intp), labels)
             width = min(0.5, self._room(each.lines) / 20)
             style = {"stroke": "white", "strokeOpacity": 0.55, "strokeWidth": width}
             fill = layers.shapes(list(areas.values()), records, **style)
-        spots, in_one_piece = area_spots(rings)
-        width = min(0.8, self._room(rings.lines) / 11)
-        style = {"stroke": INK, "strokeWidth": width if width > 0.13 else 0}
-        borders = layers.shapes(list(merged.values()), clusters, filled=False, **style)
-        # A cluster too small to see still gets its number.
-        owners = labels[self.outlines.rows]
-        for cluster in set(labels[self.area_rows].tolist()) - {0, *spots}:
-            spots[cluster] = Spot(self.outlines.xy[np.argmax(owners == cluster)], is_tiny=True)
-        return fill, borders, spots, in_one_piece > 0.75
+        if (width := min(0.8, self._room(rings.lines) / 11)) < 0.14:
+            return [fill], []
+        style = {"filled": False, "stroke": INK, "strokeWidth": width}
+        return [fill], [layers.shapes(list(merged.values()), clusters, **style)]
+
+    def _unseen(self, labels: Indices, spots: dict[int, Spot]) -> dict[int, Spot]:
+        """Find the clusters too small to draw, which still get their numbers."""
+        clusters, firsts = np.unique(labels[self.outlines.rows], return_index=True)
+        return {
+            cluster: Spot(xy, is_tiny=True)
+            for cluster, xy in zip(clusters.tolist(), self.outlines.xy[firsts], strict=True)
+            if cluster and cluster not in spots
+        }
 
     def _room(self, borders: Any) -> float:
         """The pixels of ground for each pixel of border, which tell how bold lines can be."""
@@ -169,7 +185,7 @@ class Atlas:
 
 def _dots(xy: Floats, records: list[layers.Record]) -> alt.Chart:
     size = round(float(np.clip(40_000 / len(xy), 5, 60)))
-    rim = {"stroke": "white", "strokeWidth": 0.5 * (size > 15)}
+    rim: layers.Record = {"stroke": "white", "strokeWidth": 0.5 * (size > 15)}
     return layers.positioned(xy, records).mark_circle(size=size, opacity=1, aria=False, **rim)
 
 

@@ -50,10 +50,12 @@ def numbers(spots: dict[int, Spot], sheet: Sheet) -> list[alt.Chart]:
     xy, homes = np.array(list(placed.values())), np.array([spots[each].xy for each in placed])
     is_moved = np.linalg.norm(xy - homes, axis=1) > 0.5 * font * GRAIN
     pointers = shapely.linestrings(np.stack([homes, xy], axis=1))[is_moved]
+    moved = records[is_moved].tolist()
     text = positioned(xy, records.tolist()).encode(text="cluster:N")
     style: Record = {"fontSize": font, "fontWeight": "bold", "aria": False}
     return [
-        lines(pointers, records[is_moved].tolist(), stroke=INK, strokeWidth=0.7),
+        lines(pointers, moved, stroke="white", strokeWidth=2, strokeCap="round"),
+        lines(pointers, moved, stroke=INK, strokeWidth=0.8),
         text.mark_text(stroke="white", strokeWidth=3, strokeJoin="round", **style),
         text.mark_text(fill=INK, **style),
     ]

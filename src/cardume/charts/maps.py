@@ -74,9 +74,10 @@ def side_by_side(places: Any, labels_by_title: Mapping[str, ArrayLike]) -> alt.C
     clusters = np.unique(partitions)
     colors = cluster_colors(clusters.tolist())
     atlas = Atlas(places, None, AMONG_OTHERS, len(partitions))
-    maps = []
+    maps, notes = [], []
     for title, labels in zip(labels_by_title, partitions, strict=True):
-        chart, notes = atlas.draw(labels, colors)
+        chart, own = atlas.draw(labels, colors)
+        notes += [note for note in own if note not in notes]
         maps.append(chart.properties(title=heading(str(title))))
     notes += _notes(places, clusters)
     if rest:
@@ -114,7 +115,7 @@ def _matched(labels: Indices, model: Indices) -> Indices:
 def _notes(places: Places, labels: Indices) -> list[str]:
     notes = []
     if labels.max() > len(COLORS):
-        notes.append(f"Colors repeat after {len(COLORS)} clusters: go by the numbers")
+        notes.append(f"Colors repeat after {len(COLORS)} clusters")
     if absent := places.is_missing.sum():
         notes.append(f"Not shown: {absent:,} {'row' if absent == 1 else 'rows'} with no place")
     return notes

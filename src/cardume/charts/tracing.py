@@ -92,7 +92,8 @@ def _chained(tails: Indices, heads: Indices, step: int) -> Rings:
     # As many edges leave each vertex as reach it, so sorting both ends pairs them up.
     successors = np.empty(len(tails), dtype=np.intp)
     successors[np.argsort(heads, kind="stable")] = np.argsort(tails, kind="stable")
-    following, walk, firsts = successors.tolist(), [], []
+    following, firsts = successors.tolist(), []
+    walk: list[int] = []
     for edge in range(len(following)):
         if following[edge] >= 0:
             firsts.append(len(walk))

@@ -34,7 +34,8 @@ def contiguity(shapes: Shapes, *, is_rook: bool, turn: float) -> csr_array:
     if not len(again):
         return graph
     original = np.r_[np.arange(n), again]
-    return from_pairs(*(original[each] for each in graph.nonzero()), n)
+    rows, others = graph.nonzero()
+    return from_pairs(original[rows], original[others], n)
 
 
 def _rounding_gap(bounds: Floats) -> float:
@@ -46,8 +47,9 @@ def _rounding_gap(bounds: Floats) -> float:
 
 def _queen(shapes: Shapes, gap: float) -> csr_array:
     xy, rows = shapely.get_coordinates(shapes, return_index=True)
-    known, _ = _sharing(xy, rows, len(shapes))
+    owners, _ = _owners(xy, rows, len(shapes))
     del xy, rows
+    known = _sharing(owners)
     tree, found = shapely.STRtree(shapes), []
     for start in range(0, len(shapes), BATCH):
         boxes = shapely.bounds(shapes[start : start + BATCH]) + np.array([-gap, -gap, gap, gap])
@@ -57,7 +59,8 @@ def _queen(shapes: Shapes, gap: float) -> csr_array:
         rows, others = _unknown(known, rows[is_forward] + start, others[is_forward])
         is_close = _are_close(shapes[rows], shapes[others], gap)
         found.append([rows[is_close], others[is_close]])
-    return known + from_pairs(*np.hstack(found), len(shapes))
+    rows, others = np.hstack(found)
+    return known + from_pairs(rows, others, len(shapes))
 
 
 def _are_close(shapes: Shapes, others: Shapes, gap: float) -> NDArray[np.bool_]:
@@ -81,7 +84,8 @@ def _rook(shapes: Shapes, queen: csr_array, gap: float) -> csr_array:
     starts = starts[np.abs(xy[starts] - xy[starts + 1]).max(axis=1) > gap]
     here, there = xy[starts], xy[starts + 1]
     edges = np.hstack([np.minimum(here, there), np.maximum(here, there)])
-    known, is_shared = _sharing(edges, rows[starts], len(shapes))
+    owners, is_shared = _owners(edges, rows[starts], len(shapes))
+    known = _sharing(owners)
     is_loose = np.bincount(rows[starts[~is_shared]], minlength=len(shapes)) > 0
     rows, others = _unknown(known, *triu(queen).nonzero())
     is_open = is_loose[rows] | is_loose[others]
@@ -101,8 +105,17 @@ def _unknown(known: csr_array, rows: Indices, others: Indices) -> tuple[Indices,
     return rows[is_new], others[is_new]
 
 
-def _sharing(items: Floats, rows: Indices, n: int) -> tuple[csr_array, NDArray[np.bool_]]:
-    """Join the rows that own equal items, and say which items have an equal."""
+def _sharing(owners: csr_array) -> csr_array:
+    """Join the rows that own the same item."""
+    graph = owners.T.tocsr() @ owners
+    graph.setdiag(False)
+    graph.eliminate_zeros()
+    graph.sort_indices()
+    return graph
+
+
+def _owners(items: Floats, rows: Indices, n: int) -> tuple[csr_array, NDArray[np.bool_]]:
+    """List the rows that own each distinct item, and say which items have an equal."""
     keys = np.zeros(len(items), dtype=np.uint64)
     for column in items.view(np.uint64).T:
         keys = (keys ^ column ^ (column >> 32)) * np.uint64(0x9E3779B97F4A7C15)
@@ -112,8 +125,8 @@ def _sharing(items: Floats, rows: Indices, n: int) -> tuple[csr_array, NDArray[n
     is_repeat[:1] = False
     for column in items.T:
         is_repeat[1:] &= np.diff(column[order]) == 0
-    runs = np.r_[np.flatnonzero(~is_repeat), len(items)]
-    owners = csr_array((np.ones(len(items), dtype=bool), rows[order], runs), (len(runs) - 1, n))
+    runs = np.r_[np.flatnonzero(~is_repeat), len(items)].astype(np.int32)
+    entries = np.ones(len(items), dtype=bool), rows.astype(np.int32)[order], runs
     is_shared = np.empty(len(items), dtype=bool)
     is_shared[order] = is_repeat | np.roll(is_repeat, -1)
-    return from_pairs(*(owners.T @ owners).nonzero(), n), is_shared
+    return csr_array(entries, shape=(len(runs) - 1, n)), is_shared

@@ -48,7 +48,7 @@ def without_repeats(edges: Shores) -> tuple[Shores, Indices]:
         return edges, np.zeros((0, 2), dtype=np.intp)
     order, firsts, sizes = sites_of(edges.starts[dots])
     twins = np.delete(dots[np.array([order[np.repeat(firsts, sizes)], order])], firsts, axis=1)
-    return Shores(*(np.delete(each, twins[1], axis=0) for each in edges)), edges.rows[twins.T]
+    return Shores._make(np.delete(each, twins[1], axis=0) for each in edges), edges.rows[twins.T]
 
 
 def shortest_crossings(edges: Shores, groups: Indices) -> tuple[Indices, Floats, Floats]:
@@ -63,11 +63,11 @@ def shortest_crossings(edges: Shores, groups: Indices) -> tuple[Indices, Floats,
     stretches = _candidates(*boxes, edges.starts[firsts], owners[firsts])
     kept = np.flatnonzero(np.isin(np.cumsum(is_first) - 1, stretches))
     pairs = kept[_candidates(lows[kept], highs[kept], edges.starts[kept], owners[kept])]
-    here, there = closest_points(edges, pairs)
-    lengths = np.linalg.norm(here - there, axis=1)
-    order = np.argsort(lengths, kind="stable")
+    batches = np.array_split(pairs, 1 + len(pairs) // 10_000)  # These stay in the cache.
+    steps = (np.subtract(*closest_points(edges, batch)) for batch in batches)
+    order = np.argsort(np.hstack([np.linalg.norm(each, axis=1) for each in steps]), kind="stable")
     best = order[np.unique(np.unique(owners[pairs[order]], return_index=True)[1] // 2)]
-    return edges.rows[pairs[best]], here[best], there[best]
+    return edges.rows[pairs[best]], *closest_points(edges, pairs[best])
 
 
 def closest_points(edges: Shores, pairs: Indices) -> tuple[Floats, Floats]:

@@ -52,7 +52,8 @@ def as_graph(
     entries = coo_array(matrix)
     if len(blank := entries.row[np.isnan(entries.data)]):
         raise ValueError(f"Row {blank[0]} of the graph holds NaN; put 0 where rows do not touch.")
-    return from_pairs(*entries.nonzero(), n_rows), None
+    rows, others = entries.nonzero()
+    return from_pairs(rows, others, n_rows), None
 
 
 def _is_dense_matrix(source: Any) -> bool:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 def frame_order(source: Any, index: Any) -> NDArray[np.intp] | None:
     """Find each id of a table's index in another pandas object, or None to go by position."""
-    ids = getattr(source, "index", None)
+    ids: Any = getattr(source, "index", None)
     if not (hasattr(ids, "get_indexer") and hasattr(index, "get_indexer")) or ids.equals(index):
         return None
     if ids.is_unique and index.isin(ids).all():

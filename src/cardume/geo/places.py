@@ -187,7 +187,7 @@ def _dots(xy: Floats) -> NDArray[Any]:
     return shapes
 
 
-def _refuse_missing(is_missing: NDArray[np.bool_], what: str) -> None:
+def _refuse_missing(is_missing: ArrayLike, what: str) -> None:
     if len(rows := np.flatnonzero(is_missing)):
         others = f", like {len(rows) - 1:,} more" if len(rows) > 1 else ""
         raise ValueError(

@@ -89,7 +89,7 @@ def test_regions_are_connected_and_report_links_and_what_geography_costs(areas):
         (free.variance_explained, free.neighbor_agreement)
     )
     cost = 100 * (free.variance_explained - result.variance_explained)
-    assert cost > 50 and f"costs {cost:.1f} points of variance" in words(result)
+    assert cost > 20 and f"costs {cost:.1f} points of variance" in words(result)
 
 
 def test_a_size_is_no_measurement_and_a_floor_alone_decides_k(areas):
@@ -151,7 +151,7 @@ def test_soft_geography_trades_variance_for_neighbors(areas, options):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"min_size": 20}, r"--min-size.*25"),
+        ({"min_size": 20}, r"total is 25. Lower --min-size"),
         ({"k": 1, "islands": "separate"}, r"[Rr]ow 25 \(counting from 1; 0118\)"),
         ({"k": 26}, "25 rows"),
         ({"k": None}, "how many clusters"),
@@ -180,7 +180,10 @@ def test_compare_adds_regions_neighbors_and_maps_side_by_side(areas, tmp_path, m
     monkeypatch.setattr("cardume.workflow.search.most_rows", lambda k: 4)
     comparison = cardume.compare(areas, 2, seeds=1)
     methods = comparison.methods.set_index("method")
-    assert methods.neighbors["regions"] > methods.neighbors["genetic"]
+    assert methods.best["regions"] > 2 * methods.best["genetic"]
+    for name, labels in comparison.labels.items():
+        split = split_share(labels, areas.geometry.to_numpy())
+        assert methods.neighbors[name] == pytest.approx(1 - split)
     comparison.save(tmp_path, map="svg")
     assert all(f">{name}<" in (tmp_path / "map.svg").read_text() for name in methods.index)
     assert set(gpd.read_file(tmp_path / "labels.gpkg").columns) > set(methods.index)

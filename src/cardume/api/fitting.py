@@ -149,7 +149,7 @@ def _cautions(data: Prepared, labels: NDArray[np.int64], k: int) -> list[str]:
         notes.append(f"Only {len(sizes)} of the {k} clusters have any rows.")
     # Where clusters are large on average, a row alone is often a mistake in the data.
     if len(labels) >= 10 * k and len(alone := np.flatnonzero(sizes[labels] == 1)):
-        rows = ", ".join(data.source.table.locate(int(row)) for row in data.kept[alone[:3]])
+        rows = ", ".join(data.source.describe_row(int(row)) for row in data.kept[alone[:3]])
         more = f" and {len(alone) - 3} more" if len(alone) > 3 else ""
         notes.append(f"Alone in a cluster, so check for a wild value or a total: {rows}{more}.")
     return notes

@@ -56,9 +56,9 @@ def demo(
 
 
 def _save(result: "Result", folder: Path, force: bool) -> Path:
-    """Save the result. A rerun may replace its own output, but nothing else unasked."""
+    """Save the result. A rerun finds its own output in place, and leaves it."""
     with TemporaryDirectory() as scratch:
         fresh = result.save(scratch)
         earlier = folder.expanduser() / fresh.name
         is_rerun = earlier.is_file() and earlier.read_bytes() == fresh.read_bytes()
-    return result.save(folder, force=force or is_rerun)
+    return earlier if is_rerun else result.save(folder, force=force)

@@ -51,7 +51,7 @@ def with_shapes(cells: pl.DataFrame, places: Places) -> tuple[pl.DataFrame, dict
     """The table with a column of shapes in WKB, and the metadata that makes it GeoParquet."""
     name = unused_name("geometry", cells.columns)
     crs = places.crs.to_json_dict() if places.crs else None
-    columns = {name: {"encoding": "WKB", "geometry_types": [], "crs": crs}}
+    columns: dict[str, Any] = {name: {"encoding": "WKB", "geometry_types": [], "crs": crs}}
     about = {"version": "1.1.0", "primary_column": name, "columns": columns}
     wkb = pl.Series(name, shapely.to_wkb(places.shapes, flavor="iso").tolist(), pl.Binary)
     return cells.with_columns(wkb), {"geo": json.dumps(about)}

@@ -30,14 +30,10 @@ if TYPE_CHECKING:
 
 # How the estimators speak, and how a user of `fit` should hear it.
 OPTION_WORDS = {
-    r"""islands=["'](\w+)["']""": r"--islands \1",
-    r"n_clusters=None": "no -k",
-    r"\bn_clusters\b": "k",
-    r"\b(min|max)_size\b=?": r"--\1-size ",
-    r"\bgeo_tolerance\b": "--geo-tolerance",
-    r"\b(balance|compactness|geography)=": r"--\1 ",
-    r"^(balance|compactness|geography)\b": r"--\1",
-    r"(--\S+) +([ ,.;:])": r"\1\2",
+    r"islands='(\w+)'": r"--islands \1",
+    r"\bn_clusters\b": "-k",
+    r"\b(min|max)_size\b": r"--\1-size",
+    r"\b(balance|effort)\b": r"--\1",
 }
 
 
@@ -96,8 +92,7 @@ class Prepared:
         """Reword errors that speak of an estimator's parameters, and of rows counted from 0."""
 
         def rename(found: re.Match[str]) -> str:
-            rows = [int(self.kept[int(row)]) for row in re.findall(r"\d+", found[1])]
-            return ", ".join(map(self.source.describe_row, rows))
+            return self.source.describe_row(int(self.kept[int(found[1])]))
 
         try:
             yield
@@ -105,8 +100,8 @@ class Prepared:
             message = str(error)
             for pattern, words in OPTION_WORDS.items():
                 message = re.sub(pattern, words, message)
-            message = re.sub(r"\b[Rr]ows? (\d+(?:(?:, | and )\d+(?! more))*)\b", rename, message)
-            raise ValueError(message[:1].replace("r", "R") + message[1:]) from None
+            message = re.sub(r"\b[Rr]ow (\d+)\b", rename, message)
+            raise ValueError(message[:1].upper() + message[1:]) from None
 
     @property
     def _is_own_graph(self) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cardume.algorithms.regions.territory import ROUNDING, Limits
+from cardume.algorithms.limits import Limits
 from cardume.estimators.located import ids_of
 from cardume.estimators.validation import check_amount, check_share
 from cardume.geo.ids import frame_order
@@ -57,9 +57,7 @@ def possible_counts(
 
     No cluster may span two of the `pieces`, which are numbered from 0.
     """
-    floor, ceiling = limits.floor * (1 - ROUNDING), limits.ceiling * (1 + ROUNDING)
-    if (sizes == sizes.round()).all():  # Sums of whole numbers cannot use a limit's fraction.
-        floor, ceiling = np.ceil(floor), np.floor(ceiling)
+    floor, ceiling = limits.for_sums_of(sizes)
     totals, rows = np.bincount(pieces, sizes), np.bincount(pieces)
     total, wanted = totals.sum(), count or 1
     if wanted * floor > total:
@@ -76,23 +74,22 @@ def possible_counts(
         )
     if sizes.max() > ceiling:
         raise ValueError(
-            f"The size in row {sizes.argmax()} alone is {spell(sizes.max())}, and a {noun} may hold "
-            f"at most {spell(ceiling)}. Raise max_size, or loosen balance."
+            f"The size in row {sizes.argmax()} alone is {spell(sizes.max())}, and a {noun} may "
+            f"hold at most {spell(ceiling)}. Raise max_size, or loosen balance."
         )
     if count and len(rows) > count:
         raise ValueError(
             f"The map has {len(rows):,} separate pieces, which need n_clusters of {len(rows):,} or "
             f"more, not {count}: {_named(pieces, np.argsort(-rows, kind='stable'))}. {_LINK}"
         )
-    fewest = np.ceil(totals / max(ceiling, 1e-300)).clip(1)
-    # What one row holds beyond the floor is of no use to another cluster.
-    most = np.bincount(pieces, np.minimum(sizes, floor)) / floor if floor else rows
-    most = np.floor(most * (1 + ROUNDING))
+    fewest, most = limits.capacities(sizes, pieces)
     if len(misfits := np.flatnonzero(most < fewest)):
         which = f"The islands ({_named(pieces, misfits)})" if len(rows) > 1 else "The rows"
         raise ValueError(
             f"{which} have a size of {', '.join(map(spell, totals[misfits[:_NAMED]]))}, which no "
-            f"{noun}s {describe(limits)} add up to. Loosen the limits. {_LINK * (len(rows) > 1)}".strip()
+            f"{noun}s {describe(limits)} add up to. Loosen the limits."
+            + f" {_LINK}"
+            * (len(rows) > 1)
         )
     counts = range(int(fewest.sum()), int(most.sum()) + 1)
     if count is None:

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from cardume.algorithms.regions.territory import ROUNDING, Limits, Territory
+from cardume.algorithms.limits import ROUNDING, Limits
+from cardume.algorithms.regions.territory import Territory
 from cardume.algorithms.restarts import Progress, solution_for
 from cardume.estimators.base import Clusterer
 from cardume.estimators.demands import check_limits, check_sizes, describe, possible_counts, spell
@@ -25,7 +26,6 @@ from cardume.evolution.regional import RegionSearch
 if TYPE_CHECKING:
     from cardume.geo.islands import Link
 
-_AUTO_COMPACTNESS = 0.12
 _USUAL_NEIGHBORS = 6
 
 
@@ -39,7 +39,7 @@ class Regions(Clusterer):
     compactness : float or "auto", default="auto"
         The charge for each pair of neighbors that a border cuts, as a share of the columns' summed
         variance. 0 seeks the least squared error alone, which gives interlaced tentacles. "auto" is
-        0.12 where areas have six neighbors on average, and less in proportion where they have more.
+        1.85 / n_clusters, within 0.1 to 0.4, and less where areas average over six neighbors.
     min_size, max_size : float or None, default=None
         Limits on each region's number of areas, or on its sum of the `size` given to `fit`.
     balance : float or None, default=None
@@ -152,7 +152,7 @@ class Regions(Clusterer):
         )
         graph, pieces, links = self._neighbors(graph, coordinates, ids_of(X), blocks.length)
         counts = possible_counts(count, sizes, limits, pieces * (not links), "region")
-        compactness = self._compactness(graph)
+        compactness = self._compactness(graph, counts[-1])
 
         weights = blocks.weighted(np.ones(blocks.length))
         territory = Territory(blocks.table, weights, graph, sizes, limits, compactness)
@@ -196,9 +196,11 @@ class Regions(Clusterer):
         links = ferries(graph, as_places(coordinates, ids) if places is None else places)
         return linked(graph, links), pieces, links
 
-    def _compactness(self, graph: csr_array) -> float:
+    def _compactness(self, graph: csr_array, count: int) -> float:
         if self.compactness == "auto":
-            return _AUTO_COMPACTNESS / max(graph.nnz / graph.shape[0] / _USUAL_NEIGHBORS, 1)
+            # The fewer the regions, the farther their tentacles would reach.
+            charge = min(max(1.85 / count, 0.1), 0.4)
+            return charge / max(graph.nnz / graph.shape[0] / _USUAL_NEIGHBORS, 1)
         return min(check_amount("compactness", self.compactness, may_be_zero=True), 1e100)
 
 
@@ -210,7 +212,7 @@ def _by_first_row(labels: np.ndarray) -> np.ndarray:
 def _checked(
     labels: np.ndarray, count: int, graph: csr_array, sizes: np.ndarray, limits: Limits
 ) -> tuple[np.ndarray, int]:
-    """Verify the result without the search's own sums. Give its sizes and the links that it cuts."""
+    """Verify the result without the search's own sums. Give its sizes and the links cut."""
     inside = graph.copy()
     inside.data = np.repeat(labels, np.diff(graph.indptr)) == labels[graph.indices]
     inside.eliminate_zeros()

@@ -1,8 +1,7 @@
 """The whole search for regions: how many there can be, if that is asked, and then the best."""
 
 import math
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Generator, Iterator
 
 import numpy as np
 
@@ -15,7 +14,11 @@ from cardume.evolution.loop import evolve
 from cardume.evolution.regions import RegionEncoding, ranked
 
 # Work for a thousand areas, and the searches that must agree for the rest to be called off.
-_EFFORTS = {"fast": (5e8, 2), "normal": (6e9, 8), "thorough": (5e10, 24)}
+_EFFORTS: dict[str, tuple[float, float]] = {
+    "fast": (5e8, 2),
+    "normal": (1.1e10, 8),
+    "thorough": (9e10, 24),
+}
 _COUNTING_SHARE = 0.4
 
 
@@ -31,7 +34,9 @@ class RegionSearch:
         rng: np.random.Generator,
     ) -> None:
         work, self._agreement = _EFFORTS[effort]
-        work *= (len(territory.areas.masses) / 1000) ** 0.4
+        length = len(territory.areas.masses)
+        scale = max((length / 1000) ** 0.25, length / 30_000)
+        work, self._last_resort = work * scale, _EFFORTS["normal"][0] * scale
         if deadline < np.inf:
             work = self._agreement = np.inf
         self._territory, self._threads, self._rng = territory, threads, rng
@@ -61,11 +66,17 @@ class RegionSearch:
     def is_allowed(self) -> bool:
         return self.best is not None and self._territory.allows(self.best.cost)
 
-    def _generations(self, counts: range) -> Iterator[None]:
+    def _generations(self, counts: range) -> Generator[None, None, None]:
         count = counts[0]
         if len(counts) > 1:
             yield from self._most_regions(counts)
             count = len(self.best.centers) if self.best else count
+        yield from self._campaign(count)
+        if not (self.is_allowed or self._budget.is_timed):  # More work is better than no answer.
+            self._budget.work = self._budget.spent + self._last_resort
+            yield from self._campaign(count)
+
+    def _campaign(self, count: int) -> Iterator[None]:
         with self._budget.part(1.0) as part:
             encoding = RegionEncoding(self._territory, count, part, self._threads)
             campaign = Campaign(encoding, self._rng, self._agreement)
@@ -78,24 +89,25 @@ class RegionSearch:
                 self.evidence = campaign.evidence()
 
     def _most_regions(self, counts: range) -> Iterator[None]:
-        """Bisect with quick tries, and then keep trying for one more while the budget lasts."""
+        """Bisect with single tries, and then keep breeding for one more while the budget lasts."""
         reached, doubted = counts[0] - 1, counts[-1] + 1
         with self._budget.part(_COUNTING_SHARE) as part:
-            while reached < counts[-1] and not (part.is_spent() and doubted <= reached + 1):
-                is_last = doubted <= reached + 1
-                goal = reached + max((doubted - reached) * 2 // 3, 1)
-                with part.part(0.5 if is_last else 0.25) as trial:
-                    encoding = RegionEncoding(self._territory, goal, trial, self._threads)
-                    start = encoding.spawn(2, self._rng)
-                    for population in islice(
-                        evolve(encoding, start, self._rng, 3), None if is_last else 2
-                    ):
-                        if self._territory.allows(population.costs[0]):
-                            self.best, reached = population.genomes[0], goal
-                            break
-                        yield
-                    else:
-                        doubted = min(doubted, goal)
+            while reached < counts[-1]:
+                is_close = doubted <= reached + 1
+                if part.is_spent() and (is_close or (part.is_timed and self.best)):
+                    return
+                goal = reached + max((doubted - reached) * 3 // 4, 1)
+                # Until there is an answer of some kind, the clock may not stop a try.
+                budget = part if self.best or is_close else Budget(part.likely_work, np.inf, part)
+                encoding = RegionEncoding(self._territory, goal, budget, self._threads)
+                start = encoding.spawn(1 + is_close, self._rng)
+                for population in evolve(encoding, start, self._rng, 3 * is_close):
+                    if self._territory.allows(population.costs[0]):
+                        self.best, reached = population.genomes[0], goal
+                        break
+                    yield
+                else:
+                    doubted = min(doubted, goal)
 
     def _offer(self, found: Zoning) -> None:
         if self.best is None or found.cost < self.best.cost:

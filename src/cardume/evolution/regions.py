@@ -13,11 +13,10 @@ from cardume.evolution.budget import Budget
 from cardume.evolution.loop import Population
 from cardume.kernels.cpu.regions.building import Plan
 
-_LITTER = 4
+_LITTER = 10
 _SWEEP_WORK = 250  # Rough processor cycles an area, over all rungs.
 _FEWEST_CHILDREN = 20  # Annealing is kept short enough to leave room for this many.
 _LONG_MAP = 20_000  # From this many areas, one building would keep Ctrl-C waiting.
-S = dict(sweeps=1.6)
 
 
 class RegionEncoding:
@@ -28,7 +27,7 @@ class RegionEncoding:
         self.budget, self._territory, self._count, self._threads = budget, territory, count, threads
         self._length = len(territory.areas.masses)
         affordable = budget.likely_work / (_FEWEST_CHILDREN * _SWEEP_WORK * self._length)
-        self._sweeps = int(max(min(S["sweeps"] * self._length**0.4, affordable), 2))
+        self._sweeps = int(max(min(1.6 * self._length**0.4, affordable), 2))
         self._builders: dict[int, Builder] = {}
 
     def spawn(self, size: int, rng: np.random.Generator) -> Population:
@@ -52,7 +51,7 @@ class RegionEncoding:
             for turn in range(_LITTER):
                 if spent > allowance or self.budget.stop[0]:
                     break
-                mate = members[i - 1 - turn % max(len(members) - 1, 1)]
+                mate = rivals[i - 1 - turn % max(len(members) - 1, 1)]
                 child, work = self._built(planner.child(rivals[i], mate), rngs[i], thread)
                 nearest = np.bitwise_count(cuts ^ child.cuts).sum(axis=1).argmin()
                 rivals[nearest] = min(rivals[nearest], child, key=_cost)
@@ -67,7 +66,7 @@ class RegionEncoding:
         return self._territory.in_row_order(genome.labels)
 
     def _planner(self, rng: np.random.Generator) -> Planner:
-        return Planner(self._territory.areas, self._count, self._sweeps, rng)
+        return Planner(self._territory, self._count, self._sweeps, rng)
 
     def _built(self, plan: Plan, rng: np.random.Generator, thread: int) -> tuple[Zoning, float]:
         if thread not in self._builders:

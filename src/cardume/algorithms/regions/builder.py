@@ -59,16 +59,18 @@ class Builder:
         error = self._assess(areas, labels, division, errors, is_cut)
         if self._build is build:
             self._build, self._assess = unchecked(build), unchecked(assess)
-        cost = territory.cost(error, np.count_nonzero(is_cut) // 2, division.regions.sizes[:-1])
+        cost = territory.cost(
+            error, int(np.count_nonzero(is_cut)) // 2, division.regions.sizes[:-1]
+        )
+        if not division.regions.masses[:-1].all():  # The plan left too few pieces.
+            cost = np.inf
         return Zoning(
             labels, cost, division.regions.means[:-1].copy(), np.packbits(is_cut), errors.cumsum()
         ), work + _CALL_WORK
 
 
 def _room(like: Areas, nodes: int, links: int) -> Areas:
-    return Areas(
-        aligned((nodes, like.means.shape[1]), np.float64),
-        *np.empty((2, nodes)),
-        np.zeros(nodes + 1, np.int32),
-        *np.empty((2, links), np.int32),
-    )
+    masses, sizes = np.empty((2, nodes))
+    neighbors, pairs = np.empty((2, links), np.int32)
+    means = aligned((nodes, like.means.shape[1]), np.float64)
+    return Areas(means, masses, sizes, np.zeros(nodes + 1, np.int32), neighbors, pairs)

@@ -1,29 +1,20 @@
 """A map and the demands on its regions, in the units that the kernels work in."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import reverse_cuthill_mckee
+from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 
+from cardume.algorithms.limits import Limits
 from cardume.blocks.layout import aligned, padded
 from cardume.kernels.cpu.regions.areas import Areas, Terms
 
-ROUNDING = 1e-12  # Sums of sizes may miss a limit by this share of it.
 _LIGHTEST = 1e-6  # The mass of an area with no weight, against the mean.
-
-
-class Limits(NamedTuple):
-    """On the size of every region."""
-
-    floor: float = 0.0
-    ceiling: float = np.inf
 
 
 class Territory:
     """Areas are reordered so that neighbors are close in memory.
 
-    Their mean mass, their mean size and their summed variance are each 1, so that one set of
+    Their mean mass, summed variance and mean size are each about 1, so that one set of
     temperatures and prices suits every map. `unit` turns a cost back into the table's terms.
     """
 
@@ -44,19 +35,37 @@ class Territory:
         means -= masses @ means / len(table)
         variance = np.einsum("i,ij,ij->", masses, means, means) / len(table)
         means /= np.sqrt(variance) or 1
-        self.unit, mean_size = float(variance * weights.mean()), sizes.mean() or 1
+        self.unit = float(variance * weights.mean())
+        # A power of two keeps sums of whole sizes exact.
+        self._size_unit = 2.0 ** round(np.log2(sizes.mean() or 1))
         self.areas = Areas(
             means,
             np.maximum(masses, _LIGHTEST),
-            sizes[order] / mean_size,
+            sizes[order] / self._size_unit,
             graph.indptr.astype(np.int32),
             graph.indices.astype(np.int32),
             np.ones(graph.nnz, np.int32),
         )
-        floor, ceiling = limits.floor * (1 - ROUNDING), limits.ceiling * (1 + ROUNDING)
-        self.terms = Terms(compactness, float(floor / mean_size), float(ceiling / mean_size))
+        floor, ceiling = limits.for_sums_of(sizes)
+        self.terms = Terms(compactness, floor / self._size_unit, ceiling / self._size_unit)
+        self._pieces = connected_components(graph, directed=False)[1]
+        self._capacities = limits.capacities(sizes[order], self._pieces)
         self.is_limited = limits != Limits()
+        self.needs_quotas = self.is_limited and self._pieces.any()
         self._fine = 2 * (len(table) + compactness * graph.nnz)
+
+    def scatter(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Draw `count` areas, shared among the map's pieces as their sizes and the limits ask."""
+        pieces, (fewest, most) = self._pieces, self._capacities
+        if len(most) == 1:
+            return rng.choice(len(pieces), count, replace=False)
+        areas = np.lexsort((rng.random(len(pieces)), pieces))
+        pieces = pieces[areas]
+        seats = np.arange(len(areas)) - pieces.searchsorted(pieces)
+        # Webster's method, as for seats in a parliament.
+        claims = np.bincount(pieces, self.areas.sizes[areas])[pieces] / (seats + 0.5)
+        claims[seats >= most[pieces]], claims[seats < fewest[pieces]] = -np.inf, np.inf
+        return areas[np.argsort(-claims, kind="stable")[:count]]
 
     def in_row_order(self, labels: np.ndarray) -> np.ndarray:
         by_row = np.empty_like(labels)

@@ -16,8 +16,7 @@ _LONGEST_NAP = 8
 _HOPELESS = 20.0  # A move that costs this many times the heat is never made.
 _LAST_HEAT = 0.05  # As a share of the first.
 _LEAST_GAIN = 1e-11
-_COLD_SWEEPS = 60
-_PRICE_RISE, _PRICE_FALL, _MOST_PRICE = 1.2, 0.97, 1e12
+_PRICE_RISE, _PRICE_FALL, _MOST_PRICE = 1.2, 0.97, 1e15
 _SCAN_WORK, _TRY_WORK, _LOOK_WORK = 4, 200, 140  # Rough processor cycles.
 
 
@@ -137,12 +136,18 @@ def _sweep(areas: Areas, terms: Terms, division: Division, heat: float) -> tuple
 
 @routine
 def anneal(
-    areas: Areas, terms: Terms, division: Division, heat: float, sweeps: int, stop: np.ndarray
+    areas: Areas,
+    terms: Terms,
+    division: Division,
+    heat: float,
+    sweeps: int,
+    cold: int,
+    stop: np.ndarray,
 ) -> int:
-    """Cool from `heat`, and then sweep on until nothing moves. Returns the work done."""
+    """Cool from `heat`, and sweep up to `cold` times more until nothing moves. Returns the work."""
     prices, work = division.prices, 0
     add_up(areas, division.labels, prices.shape[0], division.regions)
-    for sweep in range(sweeps + _COLD_SWEEPS):
+    for sweep in range(sweeps + cold):
         if stop[0]:
             break
         now = heat * (1 - (1 - _LAST_HEAT) * sweep / sweeps) if sweep < sweeps else 0.0
@@ -150,7 +155,7 @@ def anneal(
         work += spent
         for region in range(prices.shape[0]):
             if shortfall(terms, division.regions.sizes[region]):
-                prices[region] = min(prices[region] * _PRICE_RISE, _MOST_PRICE)
+                prices[region] = min(prices[region] * (_PRICE_RISE if now else 1.5), _MOST_PRICE)
                 moves += 1
             elif now:
                 prices[region] = max(prices[region] * _PRICE_FALL, LEAST_PRICE)

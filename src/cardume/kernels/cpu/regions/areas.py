@@ -96,7 +96,7 @@ def find_pieces(areas: Areas, colors: np.ndarray, pieces: np.ndarray, stack: np.
 
 @kernel
 def flood(areas: Areas, colors: np.ndarray, queue: np.ndarray, seeds: int) -> None:
-    """Spread a color from each of the first nodes in `queue`, until it is full. Colors start at 0."""
+    """Spread a color from each of the first nodes in `queue` over zeros, until it is full."""
     for done in range(seeds):
         colors[queue[done]] = done + 1
     done, end = 0, seeds

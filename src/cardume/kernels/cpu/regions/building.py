@@ -15,6 +15,7 @@ from cardume.kernels.cpu.regions.merging import merge_round
 from cardume.kernels.cpu.rows import between
 
 STEP = 3  # Each rung has at most this share of the nodes of the one below.
+_COLD_SWEEPS = 300  # Only a shortfall, passed from region to region, needs many.
 _LINK_WORK = 45  # Rough processor cycles.
 
 
@@ -91,7 +92,7 @@ def _errors(areas: Areas, labels: np.ndarray, division: Division, errors: np.nda
 def assess(
     areas: Areas, labels: np.ndarray, division: Division, errors: np.ndarray, is_cut: np.ndarray
 ) -> float:
-    """Add up the regions, write each area's squared error, mark the links cut, and sum the errors."""
+    """Add up the regions, write each area's squared error and the links cut; sum the errors."""
     for area in range(labels.shape[0]):
         for link in range(areas.starts[area], areas.starts[area + 1]):
             is_cut[link] = labels[areas.neighbors[link]] != labels[area]
@@ -121,7 +122,13 @@ def build(
             division.labels[node] = labels[area]
             division.rests[node] |= AWAKE * plan.awake[area]
         work += anneal(
-            level, terms, division, heat * (length / width) ** plan.lift, plan.sweeps, stop
+            level,
+            terms,
+            division,
+            heat * (length / width) ** plan.lift,
+            plan.sweeps,
+            10 if is_coarse else _COLD_SWEEPS,
+            stop,
         )
         for area in range(length):
             labels[area] = division.labels[nodes[area] if is_coarse else area]

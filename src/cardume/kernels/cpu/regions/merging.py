@@ -86,7 +86,7 @@ def merge_round(
     lists: np.ndarray,
     groups: np.ndarray,
 ) -> int:
-    """Go part of the way to `goal` nodes. Number the `groups`, give them the colors, and count them.
+    """Go part of the way to `goal` nodes. Number the `groups`, pass on the colors, and count.
 
     `merged`, two rows of `costs` and two of `lists` are working space.
     """

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from cardume.api.comparison import Comparison
 from cardume.api.keywords import flat_keywords
 from cardume.io.options import FileOptions
-from cardume.workflow.options import ColumnOptions, Method, PlaceOptions, RunOptions
+from cardume.workflow.column_options import ColumnOptions
+from cardume.workflow.options import Method, PlaceOptions, RunOptions
 from cardume.workflow.prepare import Prepared, prepare
 from cardume.workflow.roles import Role
 from cardume.workflow.running import agreement, shows_neighbors

@@ -11,13 +11,8 @@ from cardume.api.keywords import flat_keywords
 from cardume.api.result import Result
 from cardume.api.summary import counted
 from cardume.io.options import FileOptions
-from cardume.workflow.options import (
-    ColumnOptions,
-    PlaceOptions,
-    RegionOptions,
-    RunOptions,
-    SearchOptions,
-)
+from cardume.workflow.column_options import ColumnOptions
+from cardume.workflow.options import PlaceOptions, RegionOptions, RunOptions, SearchOptions
 from cardume.workflow.prepare import Prepared, prepare
 from cardume.workflow.roles import Role
 from cardume.workflow.running import agreement, run_search, shows_neighbors

@@ -6,14 +6,8 @@ from typing import Annotated, Any
 from cyclopts import Group, Parameter
 
 from cardume.io.options import FileOptions
-from cardume.workflow.options import (
-    ColumnOptions,
-    Image,
-    PlaceOptions,
-    RegionOptions,
-    RunOptions,
-    SearchOptions,
-)
+from cardume.workflow.column_options import ColumnOptions
+from cardume.workflow.options import Image, PlaceOptions, RegionOptions, RunOptions, SearchOptions
 
 
 def _section(title: str, **settings: Any) -> Parameter:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-Scale = Literal["zscore", "range", "robust", "none"]
 Method = Literal["genetic", "kmeans", "som", "paper-ga", "regions"]
 Effort = Literal["fast", "normal", "thorough"]
 Fitness = Literal["sse", "absolute", "determinant", "spatial"]
@@ -16,25 +15,6 @@ Neighbors = Literal["queen", "rook", "nearest", "delaunay"]
 Islands = Literal["link", "separate"]
 Format = Literal["csv", "parquet"]
 Image = Literal["png", "svg"]
-
-
-@dataclass(frozen=True)
-class ColumnOptions:
-    """Columns.
-
-    Parameters
-    ----------
-    columns
-        Names or patterns, such as age,income,'pct_*'. By default, every measurement.
-    id
-        Columns that identify rows, and are never clustered on.
-    scale
-        How to put the columns on one scale.
-    """
-
-    columns: str | None = None
-    id: str | None = None
-    scale: Scale = "zscore"
 
 
 @dataclass(frozen=True)

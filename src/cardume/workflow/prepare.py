@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from cardume.io.files import read_source
 from cardume.io.frames import index_names
 from cardume.io.options import FileOptions
+from cardume.workflow.column_options import ColumnOptions
 from cardume.workflow.columns import EXCLUSIVE, match_one, select_columns
 from cardume.workflow.locating import locate, shapeless
-from cardume.workflow.options import ColumnOptions, Neighbors, PlaceOptions, check_choice
+from cardume.workflow.options import Neighbors, PlaceOptions, check_choice
 from cardume.workflow.profiles import Profiles, profile
 from cardume.workflow.roles import Role
 from cardume.workflow.scaling import Scaling, fit_scaling

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cardume.workflow.options import Scale, check_choice
+from cardume.workflow.column_options import Scale
+from cardume.workflow.options import check_choice
 
 
 class Scaling(NamedTuple):

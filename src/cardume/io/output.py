@@ -2,15 +2,14 @@
 
 import json
 import os
-import uuid
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import polars as pl
 
 from cardume.io.numbers import NUMBER
+from cardume.io.staging import together as together
 
 # A sign alone, or a run of dashes, is no formula.
 FORMULA = r"^\s*[=+@-]+\s*[^=+@\s-]"
@@ -37,29 +36,47 @@ def check_target(target: Path, *, inputs: Iterable[Path | None], force: bool) ->
         raise PermissionError(f"You may not write in {folder}. Choose another folder.")
 
 
+def write_table(
+    cells: pl.DataFrame,
+    header: list[str],
+    path: Path,
+    *,
+    numeric: Collection[str] = (),
+    metadata: dict[str, str] | None = None,
+) -> None:
+    """Write CSV, or the format that the suffix names, to a path that `together` gave.
+
+    Columns named in `numeric` are known to hold no formulas. Only Parquet keeps `metadata`, and
+    it takes the cells' own names, since those of the header may be blank or repeat.
+    """
+    suffix = path.suffix.lower()
+    if suffix == ".xlsx":
+        from cardume.io.xlsx import write_xlsx
+
+        write_xlsx(cells.with_columns(map(_writable, cells)), header, path)
+        return
+    with path.open("wb") as file:
+        if suffix == ".parquet":
+            cells.write_parquet(file, metadata=metadata)
+        else:
+            _write_csv(cells, header, file, numeric)
+
+
 def write_csv(
     cells: pl.DataFrame, header: list[str], target: Path, *, numeric: Collection[str] = ()
 ) -> None:
-    """Write UTF-8 with commas. Columns named in `numeric` are known to hold no formulas."""
-    names = _defused(pl.Series([name or None for name in header], dtype=pl.String))
-    cells = cells.with_columns(
-        _writable(column) for column in cells.iter_columns() if column.name not in numeric
-    )
-    with _replacing(target) as file:
-        # The header goes as a row of its own, since its names may be blank or repeat.
-        file.write(names.to_frame().transpose().write_csv(include_header=False).encode())
-        file.flush()
-        cells.write_csv(file, include_header=False)
+    with together() as stage:
+        write_table(cells, header, stage(target), numeric=numeric)
 
 
 def write_parquet(cells: pl.DataFrame, target: Path, metadata: dict[str, str] | None) -> None:
-    with _replacing(target) as file:
-        cells.write_parquet(file, metadata=metadata)
+    with together() as stage:
+        write_table(cells, cells.columns, stage(target), metadata=metadata)
 
 
 def write_bytes(data: bytes, target: Path) -> None:
-    with _replacing(target) as file:
-        file.write(data)
+    with together() as stage:
+        stage(target).write_bytes(data)
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -68,29 +85,26 @@ def as_text(column: pl.Series) -> pl.Series:
     return pl.Series(column.name, map(_spell, column.to_list()), dtype=pl.String)
 
 
-@contextmanager
-def _replacing(target: Path) -> Iterator[BinaryIO]:
-    """A file that takes the target's place only once it is complete."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
-    try:
-        with partial.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
-    except (OSError, pl.exceptions.PolarsError) as error:
-        raise OSError(f"Could not write {target}: {error}. Nothing was changed.") from error
-    finally:
-        partial.unlink(missing_ok=True)
+def _write_csv(
+    cells: pl.DataFrame, header: list[str], file: BinaryIO, numeric: Collection[str]
+) -> None:
+    """Write UTF-8 with commas."""
+    names = _defused(pl.Series([name or None for name in header], dtype=pl.String))
+    cells = cells.with_columns(
+        _defused(_writable(column)) for column in cells if column.name not in numeric
+    )
+    # The header goes as a row of its own, since its names may be blank or repeat.
+    file.write(names.to_frame().transpose().write_csv(include_header=False).encode())
+    file.flush()
+    cells.write_csv(file, include_header=False)
 
 
 def _writable(column: pl.Series) -> pl.Series:
-    """The column in a form that CSV can hold."""
+    """The column in a form that CSV and Excel can hold."""
     kind = column.dtype
     if kind.is_numeric() or kind in (pl.Boolean, pl.Date, pl.Datetime, pl.Time, pl.Null):
         return column
-    return _defused(as_text(column))
+    return as_text(column)
 
 
 def _spell(cell: Any) -> str | None:
@@ -103,8 +117,7 @@ def _spell(cell: Any) -> str | None:
 
 def _defused(text: pl.Series) -> pl.Series:
     """Put an apostrophe before any text that a spreadsheet would run as a formula."""
-    risky = text.str.contains(FORMULA)
-    if not risky.any():
+    if text.dtype != pl.String or not (risky := text.str.contains(FORMULA)).any():
         return text
     risky &= text.cast(pl.Float64, strict=False).is_null() & ~text.str.contains(NUMBER)
     return ("'" + text).zip_with(risky, text).alias(text.name)

@@ -1,15 +1,93 @@
 """Let rows with blanks take part in a search that needs every value."""
 
+import warnings
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+
+from cardume.blocks.memory import Blocks
+from cardume.blocks.nearest import nearest
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Floats = NDArray[np.float64]
 MOST_STEPS = 10  # Farther neighbors say no more than the overall mean.
+CHUNK_VALUES = 2**17  # Working arrays of this size stay in the processor's cache.
+DONORS = 2000
+PROTOTYPES = 64
+MOST_MOVES = 50
+
+
+def chunks(length: int, width: int) -> Iterator[slice]:
+    step = max(CHUNK_VALUES // width, 256)
+    return (slice(start, start + step) for start in range(0, length, step))
+
+
+def sample_of(length: int, size: int) -> NDArray[np.intp]:
+    """At most `size` positions, always the same ones."""
+    return np.sort(np.random.default_rng(0).choice(length, min(size, length), replace=False))
+
+
+def nearest_by_known(rows: Floats, centers: Floats) -> tuple[NDArray[np.int64], Floats]:
+    """Each row's nearest center and its squared distance, over the values that the row has.
+
+    A row with none gets -1 and NaN.
+    """
+    labels, squares = np.empty(len(rows), np.int64), np.empty(len(rows))
+    centers = np.ascontiguousarray(centers, np.float64)
+    has_blanks = np.isnan(rows @ np.zeros(rows.shape[1]))
+    if not has_blanks.all():
+        complete = rows[~has_blanks] if has_blanks.any() else np.ascontiguousarray(rows)
+        errors = np.empty(len(complete))
+        labels[~has_blanks] = nearest(Blocks(complete), centers, errors)
+        squares[~has_blanks] = errors
+    partial = np.flatnonzero(has_blanks)
+    for part in chunks(len(partial), max(centers.shape)):
+        which = partial[part]
+        labels[which], squares[which] = _nearest_partial(rows[which], centers)
+    return labels, squares
+
+
+def settle(
+    rows: Floats, centers: Floats, weights: Floats | None
+) -> tuple[Floats, NDArray[np.int64], Floats]:
+    """Lloyd's steps on the known values alone, which is where k-POD's refilling leads.
+
+    Returns the centers, and what `nearest_by_known` gives for them.
+    """
+    labels, squares = nearest_by_known(rows, centers)
+    for _ in range(MOST_MOVES):
+        centers, before = _known_means(rows, labels, centers, weights), labels
+        labels, squares = nearest_by_known(rows, centers)
+        if np.count_nonzero(labels != before) <= len(rows) // 1000:
+            break
+    return centers, labels, squares
+
+
+def filled_from_similar(rows: Floats) -> Floats:
+    """Give each blank the value of rows that are alike in what is known.
+
+    A column's mean would not do: it lies between the groups, where filled rows would make their own.
+    """
+    from sklearn.impute import KNNImputer
+
+    from cardume.estimators.kmeans import KMeans
+
+    sample = rows[sample_of(len(rows), DONORS)]
+    origin = _known_means(rows, np.zeros(len(rows), np.int64), np.zeros((1, rows.shape[1])), None)
+    donors = KNNImputer(keep_empty_features=True).fit_transform(sample - origin) + origin
+    if len(sample) == len(rows):
+        return np.where(np.isnan(rows), donors, rows)
+    with warnings.catch_warnings(action="ignore"):  # There may be fewer distinct rows.
+        prototypes = KMeans(PROTOTYPES, n_init=1, random_state=0).fit(donors).cluster_centers_
+    filled = rows.copy()
+    for part in chunks(len(rows), max(prototypes.shape)):
+        labels = _nearest_partial(rows[part], prototypes)[0]
+        np.copyto(filled[part], prototypes[labels], where=np.isnan(rows[part]))
+    return filled
 
 
 def known_shares(rows: Floats) -> Floats | None:
@@ -31,3 +109,30 @@ def filled_from_neighbors(rows: Floats, graph: "csr_array") -> Floats:
             break
         filled[needy] = np.where(is_blank[needy], means, filled[needy])
     return np.where(np.isnan(filled), np.nanmean(rows, axis=0), filled)
+
+
+def _nearest_partial(rows: Floats, centers: Floats) -> tuple[NDArray[np.int64], Floats]:
+    is_known = ~np.isnan(rows)
+    origin = np.median(centers, axis=0)  # Products far from the origin would lose their digits.
+    offsets, targets = np.where(is_known, rows - origin, 0), centers - origin
+    labels = (is_known @ np.square(targets).T - offsets @ (2 * targets).T).argmin(axis=1)
+    offsets -= targets[labels] * is_known
+    has_any = is_known.any(axis=1)
+    squares = np.einsum("ij,ij->i", offsets, offsets)
+    return np.where(has_any, labels, -1), np.where(has_any, squares, np.nan)
+
+
+def _known_means(
+    rows: Floats, labels: NDArray[np.int64], centers: Floats, weights: Floats | None
+) -> Floats:
+    """Each cluster's means. Where it has no known value, its center stays."""
+    from scipy.sparse import csc_array
+
+    sums, masses = np.zeros((2, *centers.shape))
+    for part in chunks(*rows.shape):
+        owners, is_known = np.maximum(labels[part], 0), ~np.isnan(rows[part])
+        says = np.ones(len(owners)) if weights is None else weights[part]
+        members = csc_array((says, owners, np.arange(len(owners) + 1)), (len(centers), len(owners)))
+        sums += members @ np.where(is_known, rows[part] - centers[owners], 0)
+        masses += members @ is_known
+    return centers + sums / np.where(masses > 0, masses, 1)

@@ -4,22 +4,34 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from cardume.io.table import Table
 from cardume.workflow.roles import Role, find_role
 
 Names = str | Sequence[str] | None
 """A list of column names, or one string with commas between them."""
-EXCLUSIVE = {Role.TRUTH: "--truth", Role.SIZE: "--size"}
-QUANTITIES = (Role.MEASUREMENT, Role.CONSTANT, Role.COORDINATE, Role.SIZE, Role.SHAPE)
+EXCLUSIVE = {Role.TRUTH: "--truth", Role.SIZE: "--size", Role.WEIGHT: "--weights"}
+QUANTITIES = (
+    Role.MEASUREMENT,
+    Role.CONSTANT,
+    Role.COORDINATE,
+    Role.SIZE,
+    Role.SHAPE,
+    Role.WEIGHT,
+    Role.DENOMINATOR,
+)
 
 
 class Selection(NamedTuple):
     values: pl.DataFrame
-    """The chosen columns: finite float64, or null where blanks are allowed."""
+    """The chosen measurements: finite float64, or null for blanks."""
+    categories: list[str]
     numeric: list[str]
     """Every column, chosen or not, that holds quantities and no words."""
     notes: list[str]
@@ -32,13 +44,14 @@ def select_columns(
     ids: Names = None,
     given: Mapping[str, Role] | None = None,
     *,
-    allow_blanks: bool = False,
+    categories: Names = None,
+    counts: Sequence[str] = (),
 ) -> Selection:
     """Take the columns asked for, or else every measurement.
 
     A column named in full is always used. A pattern, like no choice at all, takes only the
     measurements among its matches, and a note says what it left. `given` holds the roles that
-    are known already.
+    are known already, and `counts` the columns that a rate names in full.
     """
     names = table.cells.columns
     id_names = match_all(table, ids, "--id")
@@ -46,38 +59,36 @@ def select_columns(
     roles.update(given or {})
 
     words = _split(columns, names)
-    if columns is not None and not words:
+    if columns is not None and not words and not categories:
         raise ValueError("--columns is empty. Name some columns, or leave the option out.")
-    matches = [name for word in words for name in _match(word, names, "--columns")]
-    named = {name for word in words for name in _named(word, names)}
-    if both := named.intersection(id_names):
-        raise ValueError(f"{both.pop()!r} is in both --id and --columns. Take it out of one.")
-    for name in named:
-        if option := EXCLUSIVE.get(roles[name]):
-            raise ValueError(
-                f"{name!r} is in both {option} and --columns. Take it out of --columns."
-            )
-    candidates = list(dict.fromkeys(matches)) or names
-    chosen = [name for name in candidates if name in named or roles[name] is Role.MEASUREMENT]
-    left_out = [name for name in candidates if name not in chosen]
+    classes = _categories(table, categories, roles, id_names)
+    named = named_in_full(table, columns)
+    _check_free(named, "--columns", roles, id_names)
+    if columns is None:
+        # One column may be both a count and the size or weight of its row: the rate is new.
+        named = [name for name in counts if roles[name] is not Role.TRUTH and name not in id_names]
+    roles.update(dict.fromkeys(classes, Role.CATEGORY))
+    matches = names if columns is None else dict.fromkeys(match_all(table, columns, "--columns"))
+    candidates = [name for name in matches if name not in classes]
+    wanted = set(named).union(name for name in names if roles[name] is Role.MEASUREMENT)
+    chosen = [name for name in candidates if name in wanted]
+    left_out = [name for name in candidates if name not in wanted]
     notes = _describe(table, {name: roles[name] for name in left_out})
-    if not chosen:
-        advice = "Name the columns to use with --columns, or check --separator."
+    if not chosen and not classes:
+        advice = "Name the columns to use with --columns or --categories, or check --separator."
         if place := ",".join(name for name in left_out if roles[name] is Role.COORDINATE):
             advice = f"To group by location alone, pass --columns {place} --geography 1."
         raise ValueError(" ".join(["There are no measurements to cluster on.", *notes, advice]))
-    if constant := [name for name in chosen if roles[name] is Role.CONSTANT]:
+    if constant := [name for name in chosen if roles[name] is Role.CONSTANT and name not in counts]:
         notes.append(f"Constant, so of no effect on the clusters: {listing(constant)}.")
 
-    values = pl.DataFrame(
-        {name: checked(table, name, allow_blanks=allow_blanks) for name in chosen}
-    )
+    values = pl.DataFrame({name: checked(table, name, allow_blanks=True) for name in chosen})
     numeric = [
         name
         for name, reading in table.numbers.items()
         if roles[name] in QUANTITIES and reading.words.is_empty() and reading.doubt is None
     ]
-    return Selection(values, numeric, notes, roles)
+    return Selection(values, classes, numeric, notes, roles)
 
 
 def match_all(table: Table, wanted: Names, option: str) -> list[str]:
@@ -93,9 +104,58 @@ def match_one(table: Table, word: str, option: str) -> str:
     return name
 
 
+def named_in_full(table: Table, wanted: Names) -> list[str]:
+    """The columns that an option names one by one, and not by a pattern or a run."""
+    names = table.cells.columns
+    return [name for word in _split(wanted, names) for name in _named(word, names)]
+
+
+def find_columns(table: Table, wanted: Sequence[str]) -> dict[str, str]:
+    """What a table calls each of the columns that a model needs."""
+    names, exact = table.cells.columns, set(wanted)
+    present = exact.intersection(names)
+    others = [name for name in names if name not in exact]
+    found = {name: [name] if name in present else _named(name, others) for name in wanted}
+    if missing := [name for name, matches in found.items() if not matches]:
+        raise ValueError(
+            f"The table lacks {listing(missing)}, which the model needs. Add or rename "
+            f"{'them' if missing[1:] else 'it'}. Its columns are: {listing(names)}."
+        )
+    for name, matches in found.items():
+        if matches[1:]:
+            raise ValueError(f"The model's {name!r} could be {' or '.join(matches)}. Rename one.")
+    return {name: matches[0] for name, matches in found.items()}
+
+
+def runs(table: Table, names: Sequence[str]) -> list[str]:
+    """The names in the table's order, with each long run of neighbors as first..last."""
+    words, wanted = [], set(names)
+    for is_wanted, group in groupby(table.cells.columns, wanted.__contains__):
+        if is_wanted:
+            run = list(group)
+            words += [f"{run[0]}..{run[-1]}"] if len(run) > 6 else run
+    return words
+
+
 def listing(names: Sequence[str], limit: int = 30) -> str:
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + more
+
+
+def _categories(
+    table: Table, wanted: Names, roles: Mapping[str, Role], ids: list[str]
+) -> list[str]:
+    named = named_in_full(table, wanted)
+    _check_free(named, "--categories", roles, ids)
+    barred = (*EXCLUSIVE, Role.ID, Role.CLUSTER, Role.COORDINATE, Role.DENOMINATOR, Role.EMPTY)
+    matches = dict.fromkeys(match_all(table, wanted, "--categories"))
+    return [name for name in matches if name in named or roles[name] not in barred]
+
+
+def _check_free(named: list[str], option: str, roles: Mapping[str, Role], ids: list[str]) -> None:
+    for name in named:
+        if other := "--id" if name in ids else EXCLUSIVE.get(roles[name]):
+            raise ValueError(f"{name!r} is in both {other} and {option}. Take it out of one.")
 
 
 def _split(wanted: Names, names: list[str]) -> list[str]:
@@ -122,12 +182,28 @@ def _match(word: str, names: list[str], option: str) -> list[str]:
     pattern = _fold(word).replace("[", "[[]")  # Brackets hold units far more often than sets.
     if found := named or [name for name in names if fnmatchcase(_fold(name), pattern)]:
         return found
+    first, dots, last = word.partition("..")
+    if dots and first.strip() and last.strip():
+        ends = sorted(names.index(_match(end.strip(), names, option)[0]) for end in (first, last))
+        return names[ends[0] : ends[1] + 1]
     folded = {_fold(name): name for name in names}
     close = get_close_matches(_fold(word), folded, n=1)
     hint = f" Did you mean {folded[close[0]]!r}?" if close else ""
     raise ValueError(
         f"{option} {word!r} matches no column.{hint} The columns are: {listing(names)}."
     )
+
+
+def checked_amounts(table: Table, name: str, option: str) -> NDArray[np.float64]:
+    """A column of sizes or weights."""
+    amounts = checked(table, name, option)
+    if len(rows := (amounts < 0).arg_true()):
+        raise ValueError(
+            f"Column {name!r} has {amounts[rows[0]]:g} in {table.locate(rows[0])}, but a "
+            f"{option.lstrip('-').removesuffix('s')} cannot be negative. "
+            f"Correct it, or choose another column with {option}."
+        )
+    return amounts.to_numpy()
 
 
 def _describe(table: Table, left_out: dict[str, Role]) -> list[str]:
@@ -142,27 +218,29 @@ def _describe(table: Table, left_out: dict[str, Role]) -> list[str]:
 
 
 def checked(
-    table: Table, name: str, option: str = "--columns", *, allow_blanks: bool = False
+    table: Table, name: str, option: str | None = "--columns", *, allow_blanks: bool = False
 ) -> pl.Series:
     """The column's numbers, or an error that gives the first cell at fault."""
     cells, reading = table.cells[name], table.numbers.get(name)
+    otherwise = f", or choose other columns with {option}" if option else ""
     if reading is None:
         raise ValueError(
             f"Column {name!r} is of type {cells.dtype.base_type()}, not numbers. "
-            f"Convert it, or take it out of {option}."
+            f"Convert it{otherwise}."
         )
 
     def fault(rows: pl.Series, what: str, remedy: str) -> ValueError:
         more = f", and {len(rows) - 1:,} more like it" if len(rows) > 1 else ""
         return ValueError(
-            f"Column {name!r} has {what} in {table.locate(rows[0])}{more}. "
-            f"{remedy}, or choose other columns with {option}."
+            f"Column {name!r} has {what} in {table.locate(rows[0])}{more}. {remedy}{otherwise}."
         )
 
     if len(rows := reading.words):
         what = f"{cells[rows[0]][:60]!r}, which is not a number"
+        if option != "--columns":
+            raise fault(rows, what + ",", "Correct it")
         if not reading.is_numeric:
-            raise fault(rows, what + ",", "Only numbers can be clustered: convert it")
+            raise fault(rows, what + ",", "Only numbers can be measured: name it in --categories")
         if rows[0] == 0 and table.is_text and name.startswith("column_"):
             raise fault(rows, what + ",", "Correct it, pass --header if that line holds names")
         raise fault(rows, what + " like the others,", "Correct it, pass --id if these are codes")

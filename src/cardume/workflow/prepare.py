@@ -16,12 +16,20 @@ from cardume.io.files import read_source
 from cardume.io.frames import index_names
 from cardume.io.options import FileOptions
 from cardume.workflow.column_options import ColumnOptions
-from cardume.workflow.columns import EXCLUSIVE, match_one, select_columns
+from cardume.workflow.columns import (
+    EXCLUSIVE,
+    checked_amounts,
+    match_one,
+    named_in_full,
+    select_columns,
+)
+from cardume.workflow.features import read_features
 from cardume.workflow.locating import locate, shapeless
 from cardume.workflow.options import Neighbors, PlaceOptions, check_choice
+from cardume.workflow.preparation import Preparation
 from cardume.workflow.profiles import Profiles, profile
+from cardume.workflow.recipe import fit_preparation, plan_features, read_rates
 from cardume.workflow.roles import Role
-from cardume.workflow.scaling import Scaling, fit_scaling
 from cardume.workflow.source import Source
 
 if TYPE_CHECKING:
@@ -40,16 +48,17 @@ OPTION_WORDS = {
 
 @dataclass(frozen=True)
 class Prepared:
-    """The rows to cluster: all of the table's, but for any that geography cannot place."""
+    """The rows to cluster: all of the table's, but for any with no values or no place."""
 
     source: Source
     kept: NDArray[np.intp]
     """Their positions in the table."""
     values: pl.DataFrame
-    """The chosen columns."""
-    scaling: Scaling
+    """The features in readable units. Blanks are null."""
+    preparation: Preparation
     rows: NDArray[np.float64]
-    """The chosen columns, scaled. Blanks are NaN."""
+    """The features, prepared. Blanks are NaN."""
+    weights: NDArray[np.float64] | None
     named: Mapping[Role, str]
     """The exact names of the columns that options gave a role."""
     neighbors: Any
@@ -61,6 +70,11 @@ class Prepared:
         """Whether the neighbors of every row are known or can be found."""
         places = self.places
         return self._is_own_graph or (places is not None and not places.is_missing.any())
+
+    @cached_property
+    def has_blanks(self) -> NDArray[np.bool_]:
+        """For each kept row."""
+        return _count_blanks(self.values) > 0
 
     @cached_property
     def places(self) -> "Places | None":
@@ -80,7 +94,28 @@ class Prepared:
         return whole[self.kept][:, self.kept]
 
     def profile(self, labels: NDArray[np.int64]) -> Profiles:
-        return profile(self.values, self.scaling.spread, labels)
+        """Centers in readable units, and sums of squares of the rows as they were clustered."""
+        if (units := self.preparation.units) is not None:
+            return profile(self.values, units, labels, self.weights)
+        ones, rows = (
+            np.ones(self.values.width),
+            pl.DataFrame(self.rows, orient="row", nan_to_null=True),
+        )
+        prepared = profile(rows, ones, labels, self.weights)
+        return profile(self.values, ones, labels, self.weights)._replace(
+            inertia=prepared.inertia, variance_explained=prepared.variance_explained
+        )
+
+    def subset(self, positions: NDArray[np.intp]) -> "Prepared":
+        """Some of the kept rows, prepared as before."""
+        return replace(
+            self,
+            kept=self.kept[positions],
+            values=self.values[positions],
+            rows=self.rows[positions],
+            weights=None if self.weights is None else self.weights[positions],
+            notes=[],
+        )
 
     def for_every_row(self, values: NDArray[Any]) -> NDArray[Any]:
         """Spread a value for each kept row over the whole table, with 0 for the others."""
@@ -119,10 +154,10 @@ def prepare(
     placed_for: str | None = None,
     allow_blanks: bool = False,
 ) -> Prepared:
-    """Read, find places, choose columns and scale.
+    """Read, find places, choose columns and prepare them.
 
     `named` holds the columns that options give a role, and `placed_for` the option, if any, for
-    which every row needs a place.
+    which every row needs a place. `allow_blanks` keeps even the rows that have no value at all.
     """
     if isinstance(place.neighbors, str):
         check_choice("--neighbors", place.neighbors, Neighbors)
@@ -137,15 +172,23 @@ def prepare(
     location = locate(table, place, ids, reading.layer)
     exact = {
         role: match_one(table, word, EXCLUSIVE[role])
-        for role, word in named.items()
+        for role, word in {Role.WEIGHT: choice.weights, **named}.items()
         if word is not None
     }
-    roles = location.roles | {name: role for role, name in exact.items()}
-    selection = select_columns(table, choice.columns, ids, roles, allow_blanks=allow_blanks)
+    rates = read_rates(table, choice.rate)
+    roles = location.roles | {total: Role.DENOMINATOR for _, total in rates}
+    roles |= {name: role for role, name in exact.items()}
+    counts = [name for each, _ in rates for name in named_in_full(table, each)]
+    selection = select_columns(
+        table, choice.columns, ids, roles, categories=choice.categories, counts=counts
+    )
     whole = Source(table, frame, location, selection.numeric, selection.roles)
-    notes = table.notes + location.notes + selection.notes
+    features, planned = plan_features(
+        table, selection.values.columns, selection.categories, rates, choice
+    )
+    notes = table.notes + location.notes + selection.notes + planned
 
-    kept, values = np.arange(table.cells.height), selection.values
+    kept, values = np.arange(table.cells.height), read_features(table, features)
     if isinstance(place.neighbors, str):
         whole.places_for("--neighbors")
     if placed_for:
@@ -153,9 +196,37 @@ def prepare(
         if left := table.cells.height - len(kept):
             values = values[kept]
             notes.append(f"Rows with no boundary ({left:,}) get no cluster, but are in the output.")
-    scaling = fit_scaling(values, choice.scale)
-    scaled = scaling.apply(values)
-    return Prepared(whole, kept, values, scaling, scaled, exact, place.neighbors, notes)
+    weights = None
+    if name := exact.get(Role.WEIGHT):
+        weights = checked_amounts(table, name, "--weights")[kept]
+        if not weights.any():
+            raise ValueError(f"Column {name!r} is 0 in every row. Choose other --weights.")
+        notes.append(f"Rows are weighted by {name}, in scaling, centers and sums of squares.")
+    preparation, fitted = fit_preparation(features, values, weights, choice)
+    values, notes = values[[each.name for each in preparation.features]], notes + fitted
+    rows = preparation.apply(values)
+    data = Prepared(whole, kept, values, preparation, rows, weights, exact, place.neighbors, notes)
+    return data if allow_blanks else _without_empty_rows(data)
+
+
+def _without_empty_rows(data: Prepared) -> Prepared:
+    is_empty = _count_blanks(data.values) == data.values.width
+    if not is_empty.any():
+        return data
+    first, *others = data.kept[is_empty]
+    note = (
+        f"Rows with no value to go by ({len(others) + 1:,}) get no cluster, but are in the output: "
+        f"{data.source.describe_row(int(first))}{' and others' * bool(others)}."
+    )
+    return replace(data.subset(np.flatnonzero(~is_empty)), notes=[*data.notes, note])
+
+
+def _count_blanks(values: pl.DataFrame) -> NDArray[np.int32]:
+    counts = np.zeros(values.height, np.int32)
+    for column in values:
+        if column.has_nulls():
+            counts += column.is_null().to_numpy()
+    return counts
 
 
 def _placed_rows(source: Source, purpose: str) -> NDArray[np.intp]:

@@ -34,32 +34,41 @@ def largest_first(labels: NDArray[np.integer]) -> NDArray[np.int64]:
 
 
 def profile(
-    values: pl.DataFrame, spread: NDArray[np.float64], labels: NDArray[np.int64]
+    values: pl.DataFrame,
+    spread: NDArray[np.float64],
+    labels: NDArray[np.int64],
+    weights: NDArray[np.float64] | None = None,
 ) -> Profiles:
     """Work everything out from the labels, so that it holds for a search cut short too.
 
     Blanks are passed over: only known values count.
     """
     sizes = np.bincount(labels)
+    masses = sizes if weights is None else np.bincount(labels, weights)
     centers = np.full((len(sizes), values.width), np.nan)
-    means, within, total, known = np.empty((4, values.width))
-    for c, column in enumerate(values.iter_columns()):
-        numbers, owners, counts = column.drop_nulls().to_numpy(), labels, sizes
+    means, deviations = np.full((2, values.width), np.nan)
+    within, total = np.zeros((2, values.width))
+    for c, column in enumerate(values):
+        numbers, owners, says, counts = column.drop_nulls().to_numpy(), labels, weights, masses
         if column.has_nulls():
-            owners = labels[column.is_not_null().to_numpy()]
-            counts = np.bincount(owners, minlength=len(sizes))
+            is_known = column.is_not_null().to_numpy()
+            owners, says = labels[is_known], None if weights is None else weights[is_known]
+            counts = np.bincount(owners, says, len(sizes))
+        if not counts.any():
+            continue
         # Offsets from one of the cluster's own rows keep the digits of timestamps and the like.
         origins = np.full(len(sizes), numbers[0])
         origins[owners] = numbers
         offsets = numbers - origins[owners]
-        shifts = np.bincount(owners, offsets, len(sizes)) / np.maximum(counts, 1)
+        sums = np.bincount(owners, offsets if says is None else offsets * says, len(sizes))
+        shifts = sums / np.where(counts > 0, counts, 1)
         center = origins + shifts
         centers[counts > 0, c] = center[counts > 0]
-        known[c] = len(numbers)
-        means[c] = center[0] + (center - center[0]) @ counts / known[c]
-        within[c] = np.square((offsets - shifts[owners]) / spread[c]).sum()
+        means[c] = center[0] + (center - center[0]) @ counts / counts.sum()
+        squares = np.square((offsets - shifts[owners]) / spread[c])
+        within[c] = squares.sum() if says is None else (squares * says).sum()
         total[c] = within[c] + counts @ np.square((center - means[c]) / spread[c])
-    deviations = np.sqrt(total / known) * spread
+        deviations[c] = np.sqrt(total[c] / counts.sum()) * spread[c]
     explained = 1 - within.sum() / total.sum() if total.any() else 0.0
     return Profiles(
         values.columns, sizes, centers, means, deviations, float(within.sum()), float(explained)

@@ -14,7 +14,11 @@ ID_WORDS = re.compile(
 )
 DATE_WORDS = re.compile(r"(^|(?<!to)_)(date|datetime|timestamp)$")
 SHAPE_WORDS = re.compile(r"shape_(st_?)?(area|len|leng|length)|st_(area|length)_shape")
-CLUSTER = re.compile(r"cluster(_\d+)?", re.IGNORECASE)
+CLUSTER = re.compile(r"(cluster(_name|_code)?|has_blanks)(_\d+)*", re.IGNORECASE)
+AFTER_CLUSTER = re.compile(r"(distance|unusual)(_\d+)?", re.IGNORECASE)
+DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}-\d\d|\d\d?[-/. ](\d\d?|\p{L}{3,9})[-/. ](\d\d){1,2}"
+TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?( ?(Z|UTC|[-+]\d\d(:?\d\d)?))?"
+DATE_TEXT = rf"^\s*(({DAY}|\p{{L}}{{3,9}}\.? \d\d?, \d{{4}})([T ]{TIME})?|{TIME})\s*$"
 
 
 class Role(StrEnum):
@@ -26,6 +30,9 @@ class Role(StrEnum):
     TRUTH = "the true classes"
     COORDINATE = "coordinates"
     SIZE = "the size of each row"
+    WEIGHT = "the weight of each row"
+    DENOMINATOR = "denominators"
+    CATEGORY = "categories"
     SHAPE = "measures of the shapes"
     TEXT = "text"
     DATE = "dates or times"
@@ -38,7 +45,7 @@ class Role(StrEnum):
 def find_role(table: Table, name: str) -> Role:
     """Judge a column by its name and its cells."""
     kind, reading = table.cells[name].dtype, table.numbers.get(name)
-    if CLUSTER.fullmatch(name):
+    if _is_added(table, name):
         return Role.CLUSTER
     if kind == pl.Boolean:
         return Role.FLAG
@@ -47,7 +54,10 @@ def find_role(table: Table, name: str) -> Role:
             return Role.TEXT
         return Role.DATE if kind.is_temporal() else Role.OTHER
     if not reading.is_numeric:
-        return Role.TEXT if len(reading.words) else Role.EMPTY
+        if reading.words.is_empty():
+            return Role.EMPTY
+        words = table.cells[name].gather(reading.words.head(200))
+        return Role.DATE if words.str.contains(DATE_TEXT).sum() >= 0.9 * len(words) else Role.TEXT
     values = reading.values.drop_nulls()
     if DATE_WORDS.search(snake_case(name)):
         return Role.DATE  # Spreadsheets and databases store them as numbers.
@@ -58,6 +68,13 @@ def find_role(table: Table, name: str) -> Role:
     if len(values) == table.cells.height and is_constant(values):
         return Role.CONSTANT
     return Role.MEASUREMENT
+
+
+def _is_added(table: Table, name: str) -> bool:
+    """Whether an earlier run wrote the column. Elsewhere, a distance is a measurement."""
+    while AFTER_CLUSTER.fullmatch(name) and (at := table.cells.get_column_index(name)):
+        name = table.cells.columns[at - 1]
+    return CLUSTER.fullmatch(name) is not None
 
 
 def _is_id(table: Table, name: str, values: pl.Series) -> bool:

@@ -9,8 +9,14 @@ from numpy.typing import NDArray
 from cardume.algorithms.restarts import Progress
 from cardume.estimators.genetic_kmeans import GeneticKMeans
 from cardume.metrics import neighbor_agreement
-from cardume.workflow.blanks import filled_from_neighbors, known_shares
-from cardume.workflow.columns import checked
+from cardume.workflow.blanks import (
+    filled_from_neighbors,
+    filled_from_similar,
+    known_shares,
+    nearest_by_known,
+    settle,
+)
+from cardume.workflow.columns import checked_amounts
 from cardume.workflow.options import RunOptions, SearchOptions
 from cardume.workflow.prepare import Prepared
 from cardume.workflow.profiles import largest_first
@@ -28,15 +34,17 @@ class Baseline(NamedTuple):
 
 
 def fit_arguments(data: Prepared, search: SearchOptions) -> dict[str, Any]:
-    """What the method's `fit` takes."""
+    """What the method's `fit` takes, with estimates in place of blanks."""
     if search.method == "regions":
         place = {"graph": data.graph, "coordinates": data.places, "size": row_sizes(data)}
         return _complete_rows(data) | place
+    rows = filled_from_similar(data.rows) if data.has_blanks.any() else data.rows
+    arguments = {"X": rows, "sample_weight": data.weights}
     if search.fitness == "spatial":
         if not data.graph.nnz:
             raise ValueError("No two shapes touch, so none are neighbors. Use --neighbors nearest.")
-        return {"X": data.rows, "graph": data.graph}
-    return {"X": data.rows} | ({"coordinates": data.places} if geographic_option(search) else {})
+        return arguments | {"graph": data.graph}
+    return arguments | ({"coordinates": data.places} if geographic_option(search) else {})
 
 
 def run_search(
@@ -44,22 +52,35 @@ def run_search(
 ) -> NDArray[np.int64]:
     """Fit, and number the clusters from 0, largest first."""
     arguments = fit_arguments(data, search)
+    if _has_limits(estimator):
+        arguments["size"] = row_sizes(data)
     with data.in_users_words():
         estimator.fit(**arguments, progress=progress)
+    del arguments  # It may hold a second copy of the rows.
+    place_blanks(estimator, data, search)
     return largest_first(estimator.labels_)
 
 
+def place_blanks(estimator: Any, data: Prepared, search: SearchOptions) -> None:
+    """Where clusters are nearest-center, take the estimates of blanks back out of the result."""
+    is_free = not (geographic_option(search) or _has_limits(estimator))
+    if not (data.has_blanks.any() and is_free) or search.method == "paper-ga":
+        return
+    if search.method == "som":
+        codebook = estimator.codebook_.reshape(-1, data.rows.shape[1])
+        estimator.units_ = nearest_by_known(data.rows, codebook)[0]
+        estimator.labels_ = estimator.unit_labels_.ravel()[estimator.units_]
+        return
+    centers, estimator.labels_, squares = settle(
+        data.rows, estimator.cluster_centers_, data.weights
+    )
+    estimator.cluster_centers_ = centers
+    estimator.inertia_ = float(squares.sum() if data.weights is None else squares @ data.weights)
+
+
 def row_sizes(data: Prepared) -> NDArray[np.float64] | None:
-    if (name := data.named.get(Role.SIZE)) is None:
-        return None
-    table = data.source.table
-    sizes = checked(table, name, "--size")
-    if len(rows := (sizes < 0).arg_true()):
-        raise ValueError(
-            f"Column {name!r} has {sizes[rows[0]]:g} in {table.locate(rows[0])}, but a size "
-            "cannot be negative. Correct it, or choose another column with --size."
-        )
-    return sizes.to_numpy()[data.kept]
+    name = data.named.get(Role.SIZE)
+    return None if name is None else checked_amounts(data.source.table, name, "--size")[data.kept]
 
 
 def shows_neighbors(data: Prepared) -> bool:
@@ -93,7 +114,13 @@ def find_baseline(data: Prepared, k: int, run: RunOptions) -> Baseline | None:
     return Baseline(data.profile(labels).variance_explained, agreement(labels, data))
 
 
+def _has_limits(estimator: Any) -> bool:
+    names = "min_size", "max_size", "balance"
+    return any(getattr(estimator, name, None) is not None for name in names)
+
+
 def _complete_rows(data: Prepared) -> dict[str, Any]:
-    shares = known_shares(data.rows)
-    rows = data.rows if shares is None else filled_from_neighbors(data.rows, data.graph)
-    return {"X": rows, "sample_weight": shares}
+    if (shares := known_shares(data.rows)) is None:
+        return {"X": data.rows, "sample_weight": data.weights}
+    weights = shares if data.weights is None else shares * data.weights
+    return {"X": filled_from_neighbors(data.rows, data.graph), "sample_weight": weights}

@@ -14,7 +14,7 @@ from cardume.algorithms.restarts import Progress
 from cardume.workflow.options import Method, RunOptions, SearchOptions
 from cardume.workflow.prepare import Prepared
 from cardume.workflow.profiles import largest_first
-from cardume.workflow.running import fit_arguments
+from cardume.workflow.running import fit_arguments, place_blanks
 from cardume.workflow.search import make_estimator
 
 
@@ -47,6 +47,7 @@ def run_trials(
         search = SearchOptions(method=method)
         estimator = make_estimator(k, search, RunOptions(seed, jobs))
         seconds = _timed_fit(estimator, fit_arguments(data, search), report)
+        place_blanks(estimator, data, search)
         labels = largest_first(estimator.labels_)
         # One yardstick for all: a map's units, for one, are not quite the means of their rows.
         inertia = data.profile(labels).inertia

@@ -1,0 +1,158 @@
+"""Notice clusters that say more about a fault in the columns than about the rows."""
+
+import shlex
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardume.workflow.blanks import sample_of
+from cardume.workflow.columns import listing, runs
+from cardume.workflow.prepare import Prepared
+from cardume.workflow.roles import Role
+
+Floats = NDArray[np.float64]
+Labels = NDArray[np.int64]
+SAMPLE = 5000
+RARE = 0.05  # The greatest share of rows for a rare flag.
+FEW = 0.01  # The greatest share of rows for wild values, in a table of some hundreds.
+WILD = 8  # Standard deviations of the other rows.
+MOST_NOTES = 5
+
+
+def cautions(data: Prepared, labels: Labels) -> list[str]:
+    """Labels count from 0, and are those of the kept rows."""
+    return _sorted_by_size(data, labels) + _small_clusters(data, labels)
+
+
+def _small_clusters(data: Prepared, labels: Labels) -> list[str]:
+    sizes = np.bincount(labels)
+    if len(labels) < 5 * len(sizes):  # Then small clusters were asked for.
+        return []
+    sample = sample_of(len(labels), SAMPLE)
+    notes: dict[int, str] = {}
+    alone = []
+    small = np.flatnonzero((sizes > 0) & (sizes <= max(1, RARE * len(labels))))
+    for cluster in small[np.argsort(sizes[small], kind="stable")][: 10 * MOST_NOTES]:
+        members, others = np.flatnonzero(labels == cluster), sample[labels[sample] != cluster]
+        gaps = np.ma.masked_invalid(data.rows[members]).mean(axis=0)
+        gaps -= np.ma.masked_invalid(data.rows[others]).mean(axis=0)
+        column = int(abs(gaps).filled(0).argmax())
+        if note := _rare_flag(data, column, members) or _wild_value(data, column, members, others):
+            notes.setdefault(column, note)
+        elif len(members) == 1 and len(labels) >= 10 * len(sizes):
+            alone.append(_row(data, members[0]))
+    texts = list(notes.values())[:MOST_NOTES]
+    if alone:
+        texts.append(
+            f"Alone in a cluster, so check for a wild value or a total: {listing(alone, 3)}."
+        )
+    return texts
+
+
+def _rare_flag(data: Prepared, column: int, members: NDArray[np.intp]) -> str | None:
+    values = data.values.to_series(column)
+    inside = values.gather(members).drop_nulls()
+    if inside.n_unique() != 1 or values.drop_nulls().n_unique() != 2:
+        return None
+    rows = (values == inside[0]).arg_true()
+    is_level = data.preparation.features[column].level is not None
+    if is_level or len(rows) > max(1, RARE * len(values)):
+        return None
+    first = members[values.gather(members).is_not_null().arg_true()[0]]
+    where = f"{len(rows):,} rows, such as " * (len(rows) > 1) + _row(data, first)
+    return (
+        f"A rare flag makes a cluster of its own: {values.name} is {inside[0]:g} only in {where}. "
+        f"Leave it out of --columns, or tone it down with --categories {shlex.quote(values.name)}."
+    )
+
+
+def _wild_value(
+    data: Prepared, column: int, members: NDArray[np.intp], others: NDArray[np.intp]
+) -> str | None:
+    values = data.values.to_series(column)
+    inside, outside = values.gather(members).to_numpy(), values.gather(others).drop_nulls()
+    is_few = len(members) <= max(3, FEW * len(values))
+    is_level = data.preparation.features[column].level is not None
+    if is_level or not is_few or len(outside) < 2 or np.isnan(inside).all():
+        return None
+    low, middle, high = np.percentile(outside.to_numpy(), [1, 50, 99], method="nearest")
+    departures = abs(inside - middle)
+    if np.nanmedian(departures) <= WILD * outside.clip(low, high).to_numpy().std():
+        return None
+    worst = int(np.nanargmax(departures))
+    what = f"{len(members):,} wild values make" if len(members) > 1 else "A wild value makes"
+    return (
+        f"{what} a cluster: {values.name} is {inside[worst]:,.10g} in "
+        f"{_row(data, members[worst])}, where most rows have {low:,.6g} to {high:,.6g}. If that is "
+        f"a mistake or a total, correct it or leave it blank; if not, try --asinh "
+        f"{shlex.quote(values.name)}."
+    )
+
+
+def _sorted_by_size(data: Prepared, labels: Labels) -> list[str]:
+    """Look for counts that grow in step with a total, by which the clusters are then sorted."""
+    sample, table = sample_of(len(labels), SAMPLE), data.source.table
+    raw = [each.column for each in data.preparation.features if not each.denominator]
+    unused = [name for name in data.source.numeric if data.source.roles[name] is not Role.SHAPE]
+    columns = {
+        name: table.numbers[name].values.gather(data.kept[sample]).to_numpy()
+        for name in dict.fromkeys(unused)
+    }
+    counts = {name: values for name, values in columns.items() if _are_counts(values)}
+    used = [name for name in dict.fromkeys(raw) if name in counts]
+    if len(used) < 2 or len(sample) < 20:
+        return []
+    largest = sorted(counts, key=lambda name: (-np.nanmean(counts[name]), name))[:5]
+    parts = {
+        total: [name for name in used if name != total and _is_part(counts[name], counts[total])]
+        for total in largest
+    }
+    total = max(largest, key=lambda name: len(parts[name]))
+    if len(parts[total]) < max(2, data.values.width / 5):
+        return []
+    size = counts[total]
+    is_known = ~np.isnan(size)
+    share = _explained(size[is_known], labels[sample][is_known])
+    if share < 0.5:
+        return []
+    # Once size is the trouble, every count that fits within the total should become a rate.
+    within = [name for name in used if name != total and _fits(counts[name], size)]
+    option = shlex.quote(f"{','.join(runs(table, within))}/{total}")
+    return [
+        f"The clusters sort rows mostly by size: they explain {share:.0%} of the variance of "
+        f"{total}, and {len(parts[total])} columns are counts that grow with it. To group rows by "
+        f"their make-up, use rates, as in --rate {option}"
+    ]
+
+
+def _are_counts(values: Floats) -> bool:
+    known = values[~np.isnan(values)]
+    is_whole = len(known) > 0 and (known == known.round()).all()
+    return bool(is_whole and known.min() >= 0 and len(np.unique(known)) >= 10)
+
+
+def _fits(part: Floats, total: Floats) -> bool:
+    """An earlier year's count may pass the total a little."""
+    return bool((part > 1.5 * total).mean() <= 0.02)
+
+
+def _is_part(part: Floats, total: Floats) -> bool:
+    """Unlike a length or a score, a total varies widely, and its parts vary in proportion."""
+    both = ~np.isnan(part + total)
+    part, total = part[both], total[both]
+    if len(part) < 10 or not (part.std() and total.std() and _fits(part, total)):
+        return False
+    variation = total.std() / total.mean()
+    is_in_step = part.std() / part.mean() >= 0.7 * variation
+    return bool(variation >= 0.45 and is_in_step and np.corrcoef(part, total)[0, 1] >= 0.7)
+
+
+def _explained(values: Floats, labels: Labels) -> float:
+    """The share of the variance that lies between clusters."""
+    centered = values - values.mean()
+    between = np.square(np.bincount(labels, centered)) / np.maximum(np.bincount(labels), 1)
+    return float(between.sum() / np.square(centered).sum())
+
+
+def _row(data: Prepared, position: int) -> str:
+    return data.source.describe_row(int(data.kept[position]))

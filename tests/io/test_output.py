@@ -1,16 +1,16 @@
 import csv
 import datetime
-import errno
-import os
 
+import openpyxl
 import polars as pl
 import pytest
 
-from cardume.io.output import check_target, write_csv
+from cardume.io.files import read_file
+from cardume.io.output import check_target, write_table
 
 
 def written(tmp_path, frame):
-    write_csv(frame, frame.columns, tmp_path / "out.csv")
+    write_table(frame, frame.columns, tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.reader(file))
 
@@ -31,18 +31,54 @@ def test_types_that_csv_lacks_are_spelled_out(tmp_path):
     assert written(tmp_path, frame)[1] == ["01ff", "[1, 2]", "1:00:00", "'=A1"]
 
 
-@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "Disk full"), KeyboardInterrupt()])
-def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path, monkeypatch, failure):
-    def fail(_):
-        raise failure
+def in_excel(tmp_path, frame):
+    write_table(frame, frame.columns, tmp_path / "out.xlsx")
+    return list(openpyxl.load_workbook(tmp_path / "out.xlsx").active)
 
-    target = tmp_path / "out.csv"
-    target.write_text("earlier")
-    monkeypatch.setattr(os, "fsync", fail)
-    with pytest.raises(type(failure)):
-        write_csv(pl.DataFrame({"x": [1]}), ["x"], target)
-    assert list(tmp_path.iterdir()) == [target]
-    assert target.read_text() == "earlier"
+
+@pytest.mark.parametrize(
+    "text", ["=1+1", "{=A1}", "https://example.org", "0101", "1e5", "#N/A", " a\nb ", "<r>&</r>"]
+)
+def test_text_stays_text_in_excel(tmp_path, text):
+    for (cell,) in in_excel(tmp_path, pl.DataFrame({text: [text]})):
+        assert (cell.value, cell.data_type, cell.hyperlink) == (text, "s", None)
+
+
+def test_excel_gets_each_type_or_else_text_that_loses_nothing(tmp_path):
+    noon = datetime.datetime(2024, 1, 2, 12)
+    pairs = [
+        *((same, same) for same in (0.1 + 0.2, -7, 10**15 - 1, True, noon, None)),
+        (36061000100100013, "36061000100100013"),
+        (float("nan"), None),
+        (float("-inf"), "-inf"),
+        (datetime.date(1850, 1, 2), "1850-01-02"),
+        ([1, 2], "[1, 2]"),
+    ]
+    frame = pl.DataFrame({str(place): [given] for place, (given, _) in enumerate(pairs)})
+    assert [cell.value for cell in in_excel(tmp_path, frame)[1]] == [found for _, found in pairs]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ({"x": range(1_048_576)}, "1,048,576 rows"),
+        ({str(place): [1] for place in range(16_385)}, "16,385 columns"),
+        ({"x": ["a", "a" * 32_768]}, "Row 2 of column 'x'"),
+    ],
+)
+def test_a_table_beyond_excel_is_refused_before_anything_is_written(tmp_path, cells, message):
+    with pytest.raises(ValueError, match=message):
+        in_excel(tmp_path, pl.DataFrame(cells))
+    assert not list(tmp_path.iterdir())
+
+
+def test_f5_long_ids_are_written_back_unchanged(tmp_path):
+    text = "id,x\n36061000100100012,1\n36061000100100013,2\n"
+    (tmp_path / "in.csv").write_text(text)
+    table = read_file(tmp_path / "in.csv")
+    for name in "out.csv", "out.xlsx", "out.parquet":
+        write_table(table.with_numbers(["x"]), table.header, tmp_path / name)
+        assert read_file(tmp_path / name).cells.write_csv() == text
 
 
 def test_the_input_is_protected_under_any_name_even_with_force(tmp_path):

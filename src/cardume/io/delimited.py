@@ -7,10 +7,10 @@ import charset_normalizer
 import polars as pl
 
 from cardume.io.layout import SAMPLE_ROWS, Layout, find_layout, split_rows
-from cardume.io.margins import trim_margins
+from cardume.io.margins import cut_table
 from cardume.io.numbers import read_numbers
 from cardume.io.options import FileOptions
-from cardume.io.table import Table, unique_names
+from cardume.io.table import Table
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -18,8 +18,6 @@ SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 def read_delimited(data: bytes, path: Path | None, options: FileOptions) -> Table:
     """Read the bytes of a text file, working out whatever the options leave as None."""
     separator, decimal = options.separator, options.decimal
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"--decimal is {decimal!r}; give '.' or ','.")
     if separator is not None:
         separator = SEPARATOR_NAMES.get(separator.lower(), separator)
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
@@ -29,18 +27,11 @@ def read_delimited(data: bytes, path: Path | None, options: FileOptions) -> Tabl
     layout = find_layout(
         data[: _after_lines(data, SAMPLE_ROWS)].decode(), separator, options.header
     )
-    cells, records, notes = trim_margins(
-        _split(data, layout), layout.skip_lines + 1, decimal, options.totals
-    )
-
-    names = layout.header or [""] * layout.width
-    # Spreadsheets save stray separators for cells that were once in use.
-    kept = [c for c, name in enumerate(names) if name.strip() or _holds_text(cells.to_series(c))]
-    cells, names = cells[:, kept], [names[c] for c in kept]
-    cells.columns = unique_names(names)
-    numbers = read_numbers(cells, decimal=decimal, points_are_usual=layout.separator in ", ")
-    notes = _describe(layout) + notes
-    return Table(cells, names if layout.header else cells.columns, numbers, path, records, notes)
+    cells = _split(data, layout)
+    records = pl.int_range(1, cells.height + 1, eager=True) + layout.skip_lines
+    cut = cut_table(cells, records, layout, decimal, options.totals)
+    numbers = read_numbers(cut.cells, decimal=decimal, points_are_usual=layout.separator in ", ")
+    return Table(cut.cells, cut.header, numbers, path, cut.records, cut.notes)
 
 
 def as_utf8(data: bytes, encoding: str | None) -> bytes:
@@ -107,20 +98,3 @@ def _split_irregular(data: bytes, layout: Layout) -> list[list[str | None]]:
         cells += [""] * (layout.width - len(cells))
         rows.append([cell or None for cell in cells[: layout.width]])
     return rows[layout.skip_lines :]
-
-
-def _holds_text(column: pl.Series) -> bool:
-    return (column.str.strip_chars() != "").any()
-
-
-def _describe(layout: Layout) -> list[str]:
-    notes = []
-    if layout.titles:
-        title = layout.separator.join(filter(None, layout.titles[0].cells))
-        notes.append(f"Left out the text above the table, from {title[:60]!r} on.")
-    if layout.header is None:
-        notes.append(
-            f"Line {layout.skip_lines + 1} was read as data, so the columns are named column_1, "
-            "column_2 and so on. If it holds their names, pass --header."
-        )
-    return notes

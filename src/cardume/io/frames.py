@@ -5,6 +5,7 @@ from typing import Any
 import narwhals as nw
 import polars as pl
 
+from cardume.io.limits import check_width
 from cardume.io.numbers import read_numbers
 from cardume.io.options import Mark
 from cardume.io.table import Table, unique_names
@@ -19,10 +20,7 @@ def as_frame(source: Any) -> nw.DataFrame[Any]:
     if isinstance(frame, nw.LazyFrame):
         return frame.collect()
     if not isinstance(frame, nw.DataFrame):
-        raise TypeError(
-            f"Expected a path or a data frame, not {type(source).__name__}. "
-            "For an array, use cardume.GeneticKMeans."
-        )
+        raise TypeError(f"Expected a path, a data frame or an array, not {type(source).__name__}.")
     return frame
 
 
@@ -35,6 +33,7 @@ def index_names(frame: nw.DataFrame[Any]) -> list[str]:
 
 def read_frame(frame: nw.DataFrame[Any], decimal: Mark | None = None) -> Table:
     """Copy a data frame's columns, after those of any named index, into a table."""
+    check_width(len(frame.columns))
     places = None
     if geometry := getattr(frame.to_native(), "active_geometry_name", None):
         from cardume.geo.places import as_places

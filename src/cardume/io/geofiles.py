@@ -4,6 +4,7 @@ GDAL follows references to other files and to servers, as in a virtual layer or 
 linked coordinate system. So it is given only what has the signature of a GeoPackage or Shapefile.
 """
 
+import io
 import json
 import os
 import shutil
@@ -11,7 +12,7 @@ import struct
 import warnings
 import zipfile
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ from shapely.geometry import shape
 
 from cardume.geo.places import Places
 from cardume.io.frames import to_series
+from cardume.io.packed import choose_layer
 from cardume.io.signatures import SHAPEFILE
 from cardume.io.table import unused_name
 
@@ -37,19 +39,19 @@ class Layer(NamedTuple):
     places: Places | None
 
 
-def read_geopackage(path: Path, layer: str | None) -> Layer:
+def read_geopackage(path: Path, layer: str | None, unpacked: bytes | None) -> Layer:
     from pyogrio import list_layers
     from pyogrio.util import vsi_path
 
     # Pyogrio would take a name such as a!b.gpkg for an address within an archive.
-    source = str(path) if vsi_path(path) == str(path) else path.read_bytes()
+    source = unpacked or (str(path) if vsi_path(path) == str(path) else path.read_bytes())
     try:
         kinds = dict(list_layers(source).tolist())
     except RuntimeError as error:
         raise _damaged(path, "a GeoPackage", error) from None
     # Tables without shapes, such as the styles that QGIS saves, are read only if named.
     drawn = [name for name, kind in kinds.items() if kind]
-    chosen = _choose(path, drawn if drawn and layer is None else list(kinds), layer)
+    chosen = choose_layer(path, drawn if drawn and layer is None else list(kinds), layer)
     return _read_layer(path, source, layer=chosen)
 
 
@@ -59,20 +61,18 @@ def read_shapefile(path: Path, encoding: str | None) -> Layer:
     return _read_parts(path, {each.suffix.lower(): each for each in beside}, encoding)
 
 
-def read_zipped(path: Path, layer: str | None, encoding: str | None) -> Layer | None:
-    """Read the Shapefile in a zip archive, if it holds one."""
+def read_zipped(data: bytes, path: Path, layer: str | None, encoding: str | None) -> Layer:
+    """Read a Shapefile in a zip archive."""
     found: dict[str, dict[str, zipfile.Path]] = {}
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
             for name in archive.namelist():
                 member = PurePosixPath(name)
                 if member.suffix.lower() in PARTS and not member.name.startswith("._"):
                     parts = found.setdefault(str(member.with_suffix("")), {})
                     parts[member.suffix.lower()] = zipfile.Path(archive, name)
             layers = [name for name, parts in found.items() if ".shp" in parts]
-            if not layers:
-                return None
-            return _read_parts(path, found[_choose(path, layers, layer)], encoding)
+            return _read_parts(path, found[choose_layer(path, layers, layer)], encoding)
     except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise _damaged(path, "a zip archive without a password", error) from None
 
@@ -193,20 +193,6 @@ def _json_column(values: list[Any]) -> pl.Series:
     if kinds & {list, dict}:
         values = [v if v is None else json.dumps(v, ensure_ascii=False) for v in values]
     return to_series(values)
-
-
-def _choose(path: Path, names: Sequence[str], layer: str | None) -> str:
-    wanted = [
-        name
-        for name in names
-        if layer is None or layer.casefold() in (name.casefold(), name.casefold().split("/")[-1])
-    ]
-    if len(wanted) == 1:
-        return wanted[0]
-    if not names:
-        raise ValueError(f"{path} has no layer of shapes or rows. Give another file.")
-    fault = "several layers" if wanted else f"no layer {layer!r}"
-    raise ValueError(f"{path} has {fault}. Choose with --layer from: {', '.join(names)}.")
 
 
 def _damaged(path: Path, kind: str, cause: object) -> ValueError:

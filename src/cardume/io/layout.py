@@ -9,10 +9,12 @@ from contextlib import suppress
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from cardume.io.limits import check_width
 from cardume.io.numbers import MISSING, is_number
 
 SEPARATORS = "\t;|,"  # On a tie the rarer wins: commas also turn up in text and in numbers.
 SAMPLE_ROWS = 200
+SAMPLE_COLUMNS = 200
 
 
 class Row(NamedTuple):
@@ -33,6 +35,8 @@ class Layout(NamedTuple):
     skip_lines: int
     """The number of lines before the data."""
     titles: list[Row]
+    unit: str
+    """What messages call a row: a file has lines, and a sheet has rows."""
 
 
 def find_layout(text: str, separator: str | None = None, header: bool | None = None) -> Layout:
@@ -41,14 +45,19 @@ def find_layout(text: str, separator: str | None = None, header: bool | None = N
     rows = _sample(text, separator)
     if not rows:
         raise ValueError("The file is empty. Give a table with one row for each thing to group.")
-    width = _usual_width(rows)
+    return layout_of(rows, header, separator, unit="line")
+
+
+def layout_of(rows: list[Row], header: bool | None, separator: str, unit: str) -> Layout:
+    """Find the header and the data among the first rows that hold anything."""
+    check_width(width := _usual_width(rows))
     first = _first_row_of_numbers(rows, width)
-    names = None if header is False else _find_header(rows, first, width, required=bool(header))
+    names = None if header is False else _find_header(rows, first, width, bool(header), unit)
     if names is None:
         first = first if header is None else min(first, _first_full_row(rows, width))
-        return Layout(separator, None, width, rows[first].start, rows[:first])
+        return Layout(separator, None, width, rows[first].start, rows[:first], unit)
     cells = rows[names].cells
-    return Layout(separator, cells, len(cells), rows[names].end, rows[:names])
+    return Layout(separator, cells, len(cells), rows[names].end, rows[:names], unit)
 
 
 def split_rows(text: str, separator: str, *, strict: bool = False) -> Iterator[Row]:
@@ -101,7 +110,9 @@ def _merit(rows: list[Row]) -> tuple[int, int]:
     if not rows or (width := _usual_width(rows)) == 1:
         return 0, 0
     even = [row for row in rows if len(row.cells) == width]
-    numbers = (cell.strip() for row in even for cell in row.cells if is_number(cell))
+    numbers = (
+        cell.strip() for row in even for cell in row.cells[:SAMPLE_COLUMNS] if is_number(cell)
+    )
     return sum(map(len, numbers)), len(even)
 
 
@@ -122,7 +133,7 @@ def _first_row_of_numbers(rows: list[Row], width: int) -> int:
     return len(rows)
 
 
-def _find_header(rows: list[Row], first: int, width: int, *, required: bool) -> int | None:
+def _find_header(rows: list[Row], first: int, width: int, required: bool, unit: str) -> int | None:
     """The row of column names, which titles may precede; None if there is none."""
     most = max((row.n_filled for row in rows[:first]), default=0)
     fullest = [place for place in range(first) if rows[place].n_filled == most]
@@ -136,10 +147,10 @@ def _find_header(rows: list[Row], first: int, width: int, *, required: bool) -> 
         names_a_later_column = any(cell.strip() for cell in rows[place].cells[1:])
         if width == 1 or (names_a_later_column and 2 * most >= rows[first].n_filled):
             return place
-    return first if required or _numbers_are_names(rows[first:]) else None
+    return first if required or _numbers_are_names(rows[first:], unit) else None
 
 
-def _numbers_are_names(rows: list[Row]) -> bool:
+def _numbers_are_names(rows: list[Row], unit: str) -> bool:
     """Whether a first row of numbers is a header, such as country,2019,2020."""
     first, *rest = ([cell.strip() for cell in row.cells if is_number(cell)] for row in rows)
     if _are_years(first) and not any(map(_are_years, rest)):
@@ -151,8 +162,8 @@ def _numbers_are_names(rows: list[Row]) -> bool:
     whole_numbers_follow = all(cell.isdigit() for row in rest for cell in row)
     if alone_in_rising or (counts_from_zero and not whole_numbers_follow):
         raise ValueError(
-            f"Line {rows[0].start + 1} ({', '.join(first[:4])}...) could be column names or data. "
-            "Pass --header if it holds names, or --no-header if it holds data."
+            f"{unit.title()} {rows[0].start + 1} ({', '.join(first[:4])}...) could be column names "
+            "or data. Pass --header if it holds names, or --no-header if it holds data."
         )
     return False
 

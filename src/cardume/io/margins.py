@@ -1,11 +1,14 @@
-"""Rows of a text file that are not data: empty rows, footnotes and totals."""
+"""What is not data in a text file or a sheet: empty rows and columns, footnotes and totals."""
 
 import math
 import re
+from typing import NamedTuple
 
 import polars as pl
 
+from cardume.io.layout import Layout
 from cardume.io.numbers import Mark, is_number, read_numbers
+from cardume.io.table import unique_names
 
 TOTAL = re.compile(
     r"(?i)^\s*(grand |sub-?)?(totals?|totais|totale|totaal|sum|soma|suma|summe|gesamt|insgesamt"
@@ -19,22 +22,72 @@ ENOUGH_COLUMNS = 40  # to recognize a row of sums by
 SURE_ODDS = 200  # against sums that match by chance
 
 
-def trim_margins(
-    cells: pl.DataFrame, first_line: int, decimal: Mark | None, totals: bool | None
+class Cut(NamedTuple):
+    """A table without its margins."""
+
+    cells: pl.DataFrame
+    header: list[str]
+    records: pl.Series
+    """The line that each row came from."""
+    columns: list[int]
+    """The position that each column came from."""
+    notes: list[str]
+
+
+def cut_table(
+    cells: pl.DataFrame,
+    records: pl.Series,
+    layout: Layout,
+    decimal: Mark | None,
+    totals: bool | None,
+) -> Cut:
+    """Cut the table out of the text below the header, and name its columns."""
+    cells, records, notes = _trim_rows(cells, records, layout, decimal, totals)
+    names = layout.header or [""] * layout.width
+    # Spreadsheets save stray separators for cells that were once in use.
+    kept = [c for c, name in enumerate(names) if name.strip() or _holds_text(cells.to_series(c))]
+    cells, names = cells[:, kept], [names[c] for c in kept]
+    cells.columns = unique_names(names)
+    header = names if layout.header else cells.columns
+    return Cut(cells, header, records, kept, _describe(layout) + notes)
+
+
+def _holds_text(column: pl.Series) -> bool:
+    return (column.str.strip_chars() != "").any()
+
+
+def _describe(layout: Layout) -> list[str]:
+    notes = []
+    if layout.titles:
+        title = layout.separator.join(filter(None, layout.titles[0].cells))
+        notes.append(f"Left out the text above the table, from {title[:60]!r} on.")
+    if layout.header is None:
+        notes.append(
+            f"{layout.unit.title()} {layout.skip_lines + 1} was read as data, so the columns are "
+            "named column_1, column_2 and so on. If it holds their names, pass --header."
+        )
+    return notes
+
+
+def _trim_rows(
+    cells: pl.DataFrame,
+    records: pl.Series,
+    layout: Layout,
+    decimal: Mark | None,
+    totals: bool | None,
 ) -> tuple[pl.DataFrame, pl.Series, list[str]]:
     """Return the rows of data, the line of each, and a note on whatever else was there."""
-    records = pl.int_range(first_line, first_line + cells.height, eager=True)
     notes = []
     empty = _empty_rows(cells)
     if empty.any():
         cells, records = cells.filter(~empty), records.filter(~empty)
-        # In a table of one column an empty row may be a missing value, so it is worth a word.
-        if inside := records.len() and records[-1] - first_line + 1 - records.len():
-            notes.append(f"Left out {inside} empty row{'s' * (inside > 1)}.")
     if n_footnotes := _count_footnotes(cells, records):
         footnote = "".join(filter(None, cells.row(-n_footnotes)))
         notes.append(f"Left out the text under the table, from {footnote[:60]!r} on.")
         cells, records = cells.head(-n_footnotes), records.head(-n_footnotes)
+    # In a table of one column an empty row may be a missing value, so it is worth a word.
+    if inside := records.len() and records[-1] - layout.skip_lines - records.len():
+        notes.append(f"Left out {inside:,} empty row{'s' * (inside > 1)}.")
 
     def is_totals(place: int, others: pl.DataFrame) -> bool:
         if totals is False or cells.height <= 2:
@@ -42,11 +95,11 @@ def trim_margins(
         reason, is_sure = _why_totals(cells[place], others, decimal)
         if reason and not (is_sure or totals):
             raise ValueError(
-                f"Line {records[place]} may be a row of totals, since {reason}, or may be data. "
-                "Pass --totals to leave it out, or --no-totals to keep it."
+                f"{layout.unit.title()} {records[place]} may be a row of totals, since {reason}, "
+                "or may be data. Pass --totals to leave it out, or --no-totals to keep it."
             )
         if reason:
-            notes.append(f"Left out line {records[place]}, a row of totals: {reason}.")
+            notes.append(f"Left out {layout.unit} {records[place]}, a row of totals: {reason}.")
         return bool(reason)
 
     while is_totals(-1, cells.head(-1)):

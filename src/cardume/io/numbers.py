@@ -8,7 +8,30 @@ import polars as pl
 from cardume.io.options import Mark
 
 MISSING = frozenset(
-    ["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "?", ".", "..", "-", "--"]
+    [
+        "",
+        "na",
+        "n/a",
+        "n.a.",
+        "<na>",
+        "nan",
+        "null",
+        "none",
+        "\\n",
+        "?",
+        ".",
+        "..",
+        "...",
+        "\u2026",
+        "-",
+        "--",
+        "\u2013",
+        "\u2014",
+        "#n/a",
+        "#n/d",
+        "#nv",
+        "#div/0!",
+    ]
 )
 MINUS = "\u2212"
 UNIT = "R\\$|[%$€£¥₹]"

@@ -12,6 +12,8 @@ class FileOptions:
 
     Parameters
     ----------
+    sheet
+        Which sheet of a workbook: its name, or its number from 1.
     layer
         Which layer of a GeoPackage or zip archive; with boundaries, of that file.
     encoding
@@ -26,9 +28,14 @@ class FileOptions:
         Whether a row that looks like totals is left out.
     """
 
+    sheet: str | int | None = None
     layer: str | None = None
     encoding: str | None = None
     separator: str | None = None
     decimal: Mark | None = None
     header: bool | None = None
     totals: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"--decimal is {self.decimal!r}; give '.' or ','.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from cardume.io.limits import check_width
 from cardume.io.numbers import Reading, read_numbers, with_decimal_point
 from cardume.io.options import Mark
 
@@ -26,20 +27,27 @@ class Table:
     """Each column that could hold numbers, read as such."""
     path: Path | None = None
     records: pl.Series | None = None
-    """For a text file, each row's line, were no cell to span lines."""
+    """Each row's number on its sheet, or its line in a text file were no cell to span lines."""
     notes: list[str] = field(default_factory=list)
     """Whatever the reader decided or left out."""
     places: "Places | None" = None
     """The shapes that came with the rows. They are not among the cells."""
+    sheet: str | None = None
+    """For a workbook, the name of the sheet."""
+    is_bare: bool = False
+    """Whether this is an array without names, in which no column is an id."""
 
     @property
     def is_text(self) -> bool:
+        """Whether numbers may be held as text, as in a text file or on a sheet."""
         return self.records is not None
 
     def locate(self, row: int) -> str:
         """Name the row at a position, in words that let a person find it."""
         if self.records is None:
             return f"row {row + 1} (counting from 1)"
+        if self.sheet is not None:
+            return f"row {row + 1} (row {self.records[row]} of sheet {self.sheet!r})"
         breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)).sum()
         line = self.records[row] + self.cells.head(row).select(breaks).item()
         return f"row {row + 1} (line {line} of the file)"
@@ -57,6 +65,8 @@ class Table:
         return self.cells.with_columns(self._typed(name) for name in columns if self.is_text)
 
     def _typed(self, name: str) -> pl.Series:
+        if self.cells[name].dtype != pl.String:
+            return self.cells[name]
         values = self.numbers[name].values
         integers = self.cells[name].cast(pl.Int64, strict=False)
         return integers if integers.null_count() == values.null_count() else values
@@ -66,6 +76,7 @@ def typed_table(
     cells: pl.DataFrame, decimal: Mark | None, path: Path | None, places: "Places | None"
 ) -> Table:
     """The table of a source whose columns have types of their own."""
+    check_width(cells.width)
     header = cells.columns
     cells.columns = unique_names(header)
     return Table(cells, header, read_numbers(cells, decimal=decimal), path, places=places)

@@ -21,8 +21,8 @@ OUTPUT = Parameter(name=["--output", "-o"])
 File = Annotated[
     Path,
     Parameter(
-        help="A CSV, Parquet, GeoPackage, Shapefile or GeoJSON file, "
-        "with one row for each thing to group."
+        help="A CSV, Excel, Parquet, NumPy, GeoPackage, Shapefile or GeoJSON file, or - for "
+        "standard input, with one row for each thing to group.",
     ),
 ]
 Map = Annotated[Image | None, Parameter(help="Also draw the clusters, as map.png or map.svg.")]

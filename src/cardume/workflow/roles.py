@@ -78,6 +78,8 @@ def _is_added(table: Table, name: str) -> bool:
 
 
 def _is_id(table: Table, name: str, values: pl.Series) -> bool:
+    if table.is_bare:
+        return False
     if not (_are_whole(values.head(100)) and _are_whole(values)):
         return snake_case(name) in ("id", "code")
     if ID_WORDS.search(snake_case(name)):

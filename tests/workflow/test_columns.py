@@ -65,8 +65,6 @@ def test_an_unnamed_index_is_an_id():
     ("cell", "message"),
     [
         ("ten", r"'ten', which is not a number like the others, in row 2 \(line 3"),
-        ("", r"a blank in row 2 \(line 3"),
-        ("NA", r"a blank \('NA'\) in row 2"),
         ("inf", "an infinite value in row 2"),
     ],
 )
@@ -98,3 +96,27 @@ def test_errors_name_the_cause(text, columns, ids, message):
 def test_an_untouched_public_file_needs_no_options(shared_data):
     selection = select_columns(read_file(shared_data / "portugal/raw/parishes_2019.csv"))
     assert selection.values.shape == (3092, 14)
+
+
+def test_what_an_earlier_run_added_is_never_a_measurement():
+    header = "distance,x,cluster,cluster_2,cluster_name,cluster_code,has_blanks,distance_2,unusual"
+    selection = select(f"{header}\n3.5,1.5,1,2,7,11,0,0.4,0\n4.5,2.5,2,1,8,21,1,0.9,1\n")
+    assert selection.values.columns == ["distance", "x"]
+
+
+@pytest.mark.parametrize(
+    "cell", ["2019-12-03", "2019-12-03T11:13:36Z", "3/12/2019", "03-Dec-19", "11:13", "2019-12"]
+)
+def test_dates_written_as_text_are_called_dates(cell):
+    assert select(f"when,x\n{cell},1.5\n{cell},2.5\n").notes == [
+        "Left out as dates or times: when."
+    ]
+
+
+def test_a_run_takes_the_measurements_between_its_ends():
+    assert select(TOWNS, "town..B_PCT").values.columns == ["A_pct", "b_pct"]
+
+
+@pytest.mark.parametrize("cell", ["", "NA"])
+def test_a_blank_is_kept_as_a_blank(cell):
+    assert select(TOWNS.replace(",10,", f",{cell},")).values["b_pct"].to_list() == [20, None, 15]

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float64]
 MOST_STEPS = 10  # Farther neighbors say no more than the overall mean.
 CHUNK_VALUES = 2**17  # Working arrays of this size stay in the processor's cache.
-DONORS = 2000
+DONORS = 2000  # The rows that are compared pair by pair. The rest go by prototypes of them.
+DONOR_VALUES = 60_000
 PROTOTYPES = 64
 MOST_MOVES = 50
 
@@ -70,13 +71,15 @@ def settle(
 def filled_from_similar(rows: Floats) -> Floats:
     """Give each blank the value of rows that are alike in what is known.
 
-    A column's mean would not do: it lies between the groups, where filled rows would make their own.
+    A column's mean would not do: it lies between groups, where filled rows would make their own.
     """
     from sklearn.impute import KNNImputer
 
     from cardume.estimators.kmeans import KMeans
 
-    sample = rows[sample_of(len(rows), DONORS)]
+    sample = rows[
+        sample_of(len(rows), max(min(DONORS, DONOR_VALUES // rows.shape[1]), DONORS // 4))
+    ]
     origin = _known_means(rows, np.zeros(len(rows), np.int64), np.zeros((1, rows.shape[1])), None)
     donors = KNNImputer(keep_empty_features=True).fit_transform(sample - origin) + origin
     if len(sample) == len(rows):
@@ -112,14 +115,18 @@ def filled_from_neighbors(rows: Floats, graph: "csr_array") -> Floats:
 
 
 def _nearest_partial(rows: Floats, centers: Floats) -> tuple[NDArray[np.int64], Floats]:
-    is_known = ~np.isnan(rows)
+    """Blanks make ties common, so neither the centers' order nor rounding may settle them."""
+    is_known, order = ~np.isnan(rows), np.lexsort(centers.T)
     origin = np.median(centers, axis=0)  # Products far from the origin would lose their digits.
-    offsets, targets = np.where(is_known, rows - origin, 0), centers - origin
-    labels = (is_known @ np.square(targets).T - offsets @ (2 * targets).T).argmin(axis=1)
+    offsets, targets = np.where(is_known, rows - origin, 0), centers[order] - origin
+    scores = np.square(targets) @ is_known.T - (2 * targets) @ offsets.T
+    least = scores.min(axis=0)
+    slack = 1e-13 * (abs(least) + np.einsum("ij,ij->i", offsets, offsets))
+    labels = (scores <= least + slack).argmax(axis=0)
     offsets -= targets[labels] * is_known
     has_any = is_known.any(axis=1)
     squares = np.einsum("ij,ij->i", offsets, offsets)
-    return np.where(has_any, labels, -1), np.where(has_any, squares, np.nan)
+    return np.where(has_any, order[labels], -1), np.where(has_any, squares, np.nan)
 
 
 def _known_means(

@@ -13,7 +13,7 @@ from cardume.workflow.roles import Role
 Floats = NDArray[np.float64]
 Labels = NDArray[np.int64]
 SAMPLE = 5000
-RARE = 0.05  # The greatest share of rows for a rare flag.
+RARE = 0.1  # The greatest share of rows for a rare flag.
 FEW = 0.01  # The greatest share of rows for wild values, in a table of some hundreds.
 WILD = 8  # Standard deviations of the other rows.
 MOST_NOTES = 5
@@ -26,18 +26,28 @@ def cautions(data: Prepared, labels: Labels) -> list[str]:
 
 def _small_clusters(data: Prepared, labels: Labels) -> list[str]:
     sizes = np.bincount(labels)
-    if len(labels) < 5 * len(sizes):  # Then small clusters were asked for.
+    if len(labels) < max(10, 3 * len(sizes)):  # Then small clusters were asked for.
         return []
+    # Rows that lack the column at fault may join its cluster, so count those that have it.
+    known = sizes
+    for values in data.values:
+        if values.has_nulls():
+            counts = np.bincount(labels[values.is_not_null().to_numpy()], minlength=len(sizes))
+            known = np.where(counts > 0, np.minimum(known, counts), known)
     sample = sample_of(len(labels), SAMPLE)
     notes: dict[int, str] = {}
     alone = []
-    small = np.flatnonzero((sizes > 0) & (sizes <= max(1, RARE * len(labels))))
-    for cluster in small[np.argsort(sizes[small], kind="stable")][: 10 * MOST_NOTES]:
+    small = np.flatnonzero((known > 0) & (known <= max(1, RARE * len(labels))))
+    for cluster in small[np.argsort(known[small], kind="stable")][: 10 * MOST_NOTES]:
         members, others = np.flatnonzero(labels == cluster), sample[labels[sample] != cluster]
         gaps = np.ma.masked_invalid(data.rows[members]).mean(axis=0)
         gaps -= np.ma.masked_invalid(data.rows[others]).mean(axis=0)
         column = int(abs(gaps).filled(0).argmax())
-        if note := _rare_flag(data, column, members) or _wild_value(data, column, members, others):
+        cause = members[~np.isnan(data.rows[members, column])]
+        is_measured = len(cause) and data.preparation.features[column].level is None
+        if is_measured and (
+            note := _rare_flag(data, column, cause) or _wild_value(data, column, cause, others)
+        ):
             notes.setdefault(column, note)
         elif len(members) == 1 and len(labels) >= 10 * len(sizes):
             alone.append(_row(data, members[0]))
@@ -51,18 +61,16 @@ def _small_clusters(data: Prepared, labels: Labels) -> list[str]:
 
 def _rare_flag(data: Prepared, column: int, members: NDArray[np.intp]) -> str | None:
     values = data.values.to_series(column)
-    inside = values.gather(members).drop_nulls()
+    inside = values.gather(members)
     if inside.n_unique() != 1 or values.drop_nulls().n_unique() != 2:
         return None
-    rows = (values == inside[0]).arg_true()
-    is_level = data.preparation.features[column].level is not None
-    if is_level or len(rows) > max(1, RARE * len(values)):
+    if (count := (values == inside[0]).sum()) > max(1, RARE * len(values)):
         return None
-    first = members[values.gather(members).is_not_null().arg_true()[0]]
-    where = f"{len(rows):,} rows, such as " * (len(rows) > 1) + _row(data, first)
+    where = f"{count:,} rows, such as " if count > 1 else ""
     return (
-        f"A rare flag makes a cluster of its own: {values.name} is {inside[0]:g} only in {where}. "
-        f"Leave it out of --columns, or tone it down with --categories {shlex.quote(values.name)}."
+        f"A rare flag makes a cluster of its own: {values.name} is {inside[0]:g} only in {where}"
+        f"{_row(data, members[0])}. Leave it out of --columns, or tone it down with --categories "
+        f"{shlex.quote(values.name)}."
     )
 
 
@@ -71,21 +79,20 @@ def _wild_value(
 ) -> str | None:
     values = data.values.to_series(column)
     inside, outside = values.gather(members).to_numpy(), values.gather(others).drop_nulls()
-    is_few = len(members) <= max(3, FEW * len(values))
-    is_level = data.preparation.features[column].level is not None
-    if is_level or not is_few or len(outside) < 2 or np.isnan(inside).all():
+    if len(members) > max(3, FEW * len(values)) or len(outside) < 2:
         return None
     low, middle, high = np.percentile(outside.to_numpy(), [1, 50, 99], method="nearest")
     departures = abs(inside - middle)
-    if np.nanmedian(departures) <= WILD * outside.clip(low, high).to_numpy().std():
+    if np.median(departures) <= WILD * outside.clip(low, high).to_numpy().std():
         return None
-    worst = int(np.nanargmax(departures))
+    worst, feature = departures.argmax(), data.preparation.features[column]
     what = f"{len(members):,} wild values make" if len(members) > 1 else "A wild value makes"
+    value = f"{inside[worst]:,.4g}%" if feature.denominator else f"{inside[worst]:,.12g}"
+    milder = "" if feature.transform else f"; if not, try --asinh {shlex.quote(values.name)}"
     return (
-        f"{what} a cluster: {values.name} is {inside[worst]:,.10g} in "
-        f"{_row(data, members[worst])}, where most rows have {low:,.6g} to {high:,.6g}. If that is "
-        f"a mistake or a total, correct it or leave it blank; if not, try --asinh "
-        f"{shlex.quote(values.name)}."
+        f"{what} a cluster: {values.name} is {value} in {_row(data, members[worst])}, where most "
+        f"rows have {low:,.7g} to {high:,.7g}. If that is a mistake or a total, correct it or "
+        f"leave it blank{milder}."
     )
 
 
@@ -93,10 +100,9 @@ def _sorted_by_size(data: Prepared, labels: Labels) -> list[str]:
     """Look for counts that grow in step with a total, by which the clusters are then sorted."""
     sample, table = sample_of(len(labels), SAMPLE), data.source.table
     raw = [each.column for each in data.preparation.features if not each.denominator]
-    unused = [name for name in data.source.numeric if data.source.roles[name] is not Role.SHAPE]
+    numeric = [name for name in data.source.numeric if data.source.roles[name] is not Role.SHAPE]
     columns = {
-        name: table.numbers[name].values.gather(data.kept[sample]).to_numpy()
-        for name in dict.fromkeys(unused)
+        name: table.numbers[name].values.gather(data.kept[sample]).to_numpy() for name in numeric
     }
     counts = {name: values for name, values in columns.items() if _are_counts(values)}
     used = [name for name in dict.fromkeys(raw) if name in counts]
@@ -107,7 +113,7 @@ def _sorted_by_size(data: Prepared, labels: Labels) -> list[str]:
         total: [name for name in used if name != total and _is_part(counts[name], counts[total])]
         for total in largest
     }
-    total = max(largest, key=lambda name: len(parts[name]))
+    total = max(largest, key=lambda name: (len(parts[name]), -len(name)))
     if len(parts[total]) < max(2, data.values.width / 5):
         return []
     size = counts[total]

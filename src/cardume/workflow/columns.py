@@ -1,10 +1,11 @@
 """Choose the columns to cluster on, and make sure that they hold nothing but numbers."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from itertools import groupby
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -64,13 +65,12 @@ def select_columns(
     classes = _categories(table, categories, roles, id_names)
     named = named_in_full(table, columns)
     _check_free(named, "--columns", roles, id_names)
-    if columns is None:
-        # One column may be both a count and the size or weight of its row: the rate is new.
-        named = [name for name in counts if roles[name] is not Role.TRUTH and name not in id_names]
+    # A row's size or weight may be among the counts, since its rate is another quantity.
+    counts = [name for name in counts if roles[name] is not Role.TRUTH and name not in id_names]
     roles.update(dict.fromkeys(classes, Role.CATEGORY))
-    matches = names if columns is None else dict.fromkeys(match_all(table, columns, "--columns"))
-    candidates = [name for name in matches if name not in classes]
-    wanted = set(named).union(name for name in names if roles[name] is Role.MEASUREMENT)
+    matches = names if columns is None else match_all(table, columns, "--columns")
+    candidates = [name for name in dict.fromkeys([*matches, *counts]) if name not in classes]
+    wanted = {*named, *counts, *(name for name in names if roles[name] is Role.MEASUREMENT)}
     chosen = [name for name in candidates if name in wanted]
     left_out = [name for name in candidates if name not in wanted]
     notes = _describe(table, {name: roles[name] for name in left_out})
@@ -98,6 +98,8 @@ def match_all(table: Table, wanted: Names, option: str) -> list[str]:
 
 
 def match_one(table: Table, word: str, option: str) -> str:
+    if not isinstance(word, str | Integral):
+        raise ValueError(f"{option} needs the name of one column, not a {type(word).__name__}.")
     name, *others = _match(str(word).strip(), table.cells.columns, option)
     if others:
         raise ValueError(f"{option} matches {listing([name, *others])}. Name one column.")
@@ -163,6 +165,8 @@ def _split(wanted: Names, names: list[str]) -> list[str]:
         return []
     if isinstance(wanted, str):
         wanted = [wanted] if _named(wanted, names) else wanted.split(",")
+    elif not isinstance(wanted, Iterable):
+        wanted = [wanted]
     return [word for word in (str(word).strip() for word in wanted) if word]
 
 

@@ -14,7 +14,7 @@ from cardume.workflow.column_options import Scale
 from cardume.workflow.features import Feature, inputs_of, read_features
 from cardume.workflow.whitening import Whitening
 
-TRANSFORMS = {"log": np.log, "asinh": np.arcsinh}
+TRANSFORMS = {"log": pl.Series.log, "asinh": pl.Series.arcsinh}
 TRANSFORM_WORDS = {"log": "logarithms", "asinh": "inverse hyperbolic sines"}
 SCALE_WORDS = {
     "zscore": "as z-scores",
@@ -106,18 +106,14 @@ class Preparation:
 
 def transformed(values: pl.DataFrame, features: Sequence[Feature]) -> pl.DataFrame:
     return values.with_columns(
-        pl.Series(each.name, TRANSFORMS[each.transform](values[each.name].to_numpy())).fill_nan(
-            None
-        )
-        for each in features
-        if each.transform
+        TRANSFORMS[each.transform](values[each.name]) for each in features if each.transform
     )
 
 
 def _checked_feature(saved: Mapping[str, Any]) -> Feature:
     each = Feature(**saved)
     numbers = saved["offset"], saved["spread"], saved["weight"]
-    texts = each.name, each.column, each.denominator or "", each.level or ""
+    texts = each.name, each.column, saved.get("denominator", ""), saved.get("level", "")
     if not (
         all(isinstance(text, str) for text in texts)
         and all(type(number) in (int, float) and abs(number) < 1e300 for number in numbers)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from cardume.io.files import read_source
 from cardume.io.frames import index_names
 from cardume.io.options import FileOptions
+from cardume.io.table import Table
 from cardume.workflow.column_options import ColumnOptions
 from cardume.workflow.columns import (
     EXCLUSIVE,
@@ -166,8 +167,8 @@ def prepare(
     if table.places is not None and not table.cells.width:
         raise ValueError("There are only shapes. Give a table too, and these as its --boundaries.")
     if table.cells.height < 2:
-        rows = "only one row" if table.cells.height else "no rows"
-        raise ValueError(f"The table has {rows} of data. Give one row for each thing to group.")
+        few = "only one row" if table.cells.height else "no rows"
+        raise ValueError(f"The table has {few} of data. Give one row for each thing to group.")
     ids: Any = choice.id or (frame is not None and index_names(frame)) or None
     location = locate(table, place, ids, reading.layer)
     exact = {
@@ -198,15 +199,20 @@ def prepare(
             notes.append(f"Rows with no boundary ({left:,}) get no cluster, but are in the output.")
     weights = None
     if name := exact.get(Role.WEIGHT):
-        weights = checked_amounts(table, name, "--weights")[kept]
-        if not weights.any():
-            raise ValueError(f"Column {name!r} is 0 in every row. Choose other --weights.")
+        weights = _row_weights(table, name, kept)
         notes.append(f"Rows are weighted by {name}, in scaling, centers and sums of squares.")
     preparation, fitted = fit_preparation(features, values, weights, choice)
     values, notes = values[[each.name for each in preparation.features]], notes + fitted
     rows = preparation.apply(values)
     data = Prepared(whole, kept, values, preparation, rows, weights, exact, place.neighbors, notes)
     return data if allow_blanks else _without_empty_rows(data)
+
+
+def _row_weights(table: Table, name: str, kept: NDArray[np.intp]) -> NDArray[np.float64]:
+    weights = checked_amounts(table, name, "--weights")[kept]
+    if not weights.any():
+        raise ValueError(f"Column {name!r} is 0 in every row. Choose other --weights.")
+    return weights
 
 
 def _without_empty_rows(data: Prepared) -> Prepared:

@@ -55,5 +55,5 @@ def _correlations(values: pl.DataFrame, weights: NDArray[np.float64] | None) -> 
         variances = (squares - sums * sums / mass) / mass
         correlations = (products - sums * sums.T / mass) / mass / np.sqrt(variances * variances.T)
     is_sound = np.minimum(variances, variances.T) > 1e-12
-    is_sound &= shared >= min(LEAST_SHARED_ROWS, np.count_nonzero(weights))
+    is_sound &= shared >= min(LEAST_SHARED_ROWS, int(np.count_nonzero(weights)))
     return np.where(is_sound, correlations, 0)

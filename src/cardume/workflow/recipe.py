@@ -74,6 +74,9 @@ def plan_features(
         Feature(name, name, totals.get(name), None, transforms.get(name)) for name in measured
     ]
     notes = _grouped(table, totals, "As percentages of {}")
+    for total in dict.fromkeys(totals.values()):
+        if total in table.numbers and (zeros := (table.numbers[total].values == 0).sum()):
+            notes.append(f"Where {total} is 0 (in {zeros:,} of the rows), its rates are blank.")
     notes += _grouped(table, {c: TRANSFORM_WORDS[each] for c, each in transforms.items()}, "As {}")
     for name in categories:
         levels = _levels(table, name)
@@ -92,7 +95,8 @@ def fit_preparation(
     check_choice("--scale", choice.scale, Scale)
     measured = [each for each in features if each.level is None]
     levels = [each for each in features if each.level is not None]
-    values, notes = transformed(values, measured), []
+    values = transformed(values, measured)
+    notes: list[str] = []
     if choice.prune is not None:
         measured, notes = _pruned(measured, values, weights, choice.prune)
     if not measured:
@@ -109,6 +113,11 @@ def fit_preparation(
     if choice.orthonormalize:
         whitening = fit_whitening(scaling.apply(numbers), weights)
         preparation = replace(preparation, whitening=whitening)
+        if whitening.rank >= values.height - 1 > 1:
+            raise ValueError(
+                f"--orthonormalize would put these {values.height:,} rows equally far apart: it "
+                "needs many more rows than columns. Use fewer columns, or --prune instead."
+            )
         if scale != choice.scale:
             notes.append(f"--scale {choice.scale} has no effect on orthonormalized columns.")
         if whitening.rank < len(scaled):
@@ -184,7 +193,7 @@ def _column_weights(table: Table, given: Any, columns: list[str]) -> dict[str, f
                 words = []
         if words:
             pairs.append((",".join(words), ""))
-    weights = {}
+    weights: dict[str, float] = {}
     for names, number in pairs:
         try:
             weight = float(number)

@@ -15,7 +15,9 @@ ID_WORDS = re.compile(
 DATE_WORDS = re.compile(r"(^|(?<!to)_)(date|datetime|timestamp)$")
 SHAPE_WORDS = re.compile(r"shape_(st_?)?(area|len|leng|length)|st_(area|length)_shape")
 CLUSTER = re.compile(r"(cluster(_name|_code)?|has_blanks)(_\d+)*", re.IGNORECASE)
-AFTER_CLUSTER = re.compile(r"(distance|unusual)(_\d+)?", re.IGNORECASE)
+AFTER_CLUSTER = re.compile(
+    r"(distance|unusual|(tier|cluster)(_\d+)+(_name)?)(_\d+)?", re.IGNORECASE
+)
 DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}-\d\d|\d\d?[-/. ](\d\d?|\p{L}{3,9})[-/. ](\d\d){1,2}"
 TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?( ?(Z|UTC|[-+]\d\d(:?\d\d)?))?"
 DATE_TEXT = rf"^\s*(({DAY}|\p{{L}}{{3,9}}\.? \d\d?, \d{{4}})([T ]{TIME})?|{TIME})\s*$"
@@ -65,7 +67,7 @@ def find_role(table: Table, name: str) -> Role:
         return Role.SHAPE  # A GIS adds these unasked.
     if _is_id(table, name, values):
         return Role.ID
-    if len(values) == table.cells.height and is_constant(values):
+    if is_constant(values):
         return Role.CONSTANT
     return Role.MEASUREMENT
 

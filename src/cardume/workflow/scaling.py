@@ -48,7 +48,7 @@ def _fit_column(
     values = column.drop_nulls().to_numpy()
     if not len(values):
         raise ValueError(
-            f"Column {column.name!r} has no value in any row that counts. Leave it out of --columns."
+            f"Column {column.name!r} has no value in any row that counts. Leave it out."
         )
     low, high = float(values.min()), float(values.max())
     if max(-low, high) > 1e150:

@@ -42,11 +42,14 @@ def run_trials(
         if progress:
             progress((finished + share) / total, min(best, inertia))
 
+    # Estimating blanks takes time, and only regions do it their own way.
+    plain = fit_arguments(data, SearchOptions())
     for finished in range(total):
         seed, method = seeds[finished // len(methods)], methods[finished % len(methods)]
         search = SearchOptions(method=method)
         estimator = make_estimator(k, search, RunOptions(seed, jobs))
-        seconds = _timed_fit(estimator, fit_arguments(data, search), report)
+        arguments = fit_arguments(data, search) if method == "regions" else plain
+        seconds = _timed_fit(estimator, arguments, report)
         place_blanks(estimator, data, search)
         labels = largest_first(estimator.labels_)
         # One yardstick for all: a map's units, for one, are not quite the means of their rows.

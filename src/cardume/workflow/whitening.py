@@ -94,7 +94,7 @@ def _moments_despite_blanks(rows: Floats, weights: Floats) -> tuple[Floats, Floa
 
 
 def _precision(covariance: Floats) -> Floats:
-    return np.linalg.inv(covariance + RIDGE * np.eye(len(covariance)))
+    return np.linalg.inv(covariance + RIDGE * np.eye(len(covariance))).astype(np.float64)
 
 
 def _estimated(

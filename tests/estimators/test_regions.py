@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from libpysal.graph import Graph
+from libpysal.weights import Queen
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from shapely import box
@@ -217,6 +218,23 @@ def test_r4_r5_rows_are_matched_by_id(ids):
         model = fitted(shuffled[["v"]], graph, 2, size=people)
         assert model.inertia_ == HALVES and sorted(model.sizes_) == [8, 16]
         assert cardume.metrics.misclassified(shuffled["v"] > 5, model.labels_) == 0
+
+
+def test_ids_that_cannot_be_matched_are_never_taken_by_position():
+    frame = geopandas.GeoDataFrame({"v": V[:, 0]}, geometry=squares(XY))
+    shuffled = frame.sample(frac=1, random_state=0)
+    with pytest.raises(ValueError, match="or mere positions"):
+        fitted(shuffled[["v"]], Queen.from_dataframe(shuffled, use_index=False), 2)
+    with pytest.raises(ValueError, match="has others"):
+        fitted(shuffled[["v"]], frame.rename(index="{:05d}".format), 2)
+
+
+def test_max_p_with_a_ceiling_skips_the_counts_that_are_too_low():
+    rng = np.random.default_rng(0)
+    X, people = rng.normal(size=(100, 2)), rng.integers(100, 1000, 100)
+    floor = people.sum() / 22.4
+    model = fitted(X, lattice(10), None, people, min_size=floor, max_size=1.14 * floor)
+    assert model.n_clusters_ >= 21
 
 
 def test_r6_a_blank_is_refused():

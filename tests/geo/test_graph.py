@@ -52,11 +52,11 @@ def test_row_numbers_in_order_just_work(build):
     assert is_right(build(grid()), grid(), grid().index)
 
 
-@builders
-def test_ids_that_may_be_row_numbers_are_matched_with_a_warning(build):
+def test_ids_from_zero_are_matched_in_a_graph_but_may_be_made_up_in_a_w():
     frame = grid().iloc[SHUFFLE]
-    with pytest.warns(UserWarning, match="mere row numbers"):
-        assert is_right(build(grid()), frame, frame.index)
+    assert is_right(Graph.build_contiguity(grid()), frame, frame.index)
+    with pytest.raises(ValueError, match="mere positions"):
+        is_right(Rook.from_dataframe(frame, use_index=False), frame, frame.index)
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,12 @@ class Limits(NamedTuple):
             floor, ceiling = np.ceil(floor), np.floor(ceiling)
         return Limits(float(floor), float(ceiling))
 
+    def are_met(self, labels: np.ndarray, sizes: np.ndarray, count: int) -> bool:
+        totals, slack = np.bincount(labels, sizes, count), 2 * ROUNDING
+        return self.floor * (1 - slack) <= totals.min() and totals.max() <= self.ceiling * (
+            1 + slack
+        )
+
     def capacities(self, sizes: np.ndarray, pieces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Bound the number of clusters that each piece of the rows needs, and can hold."""
         floor, ceiling = self.for_sums_of(sizes)

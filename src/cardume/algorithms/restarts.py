@@ -57,7 +57,7 @@ def solution_for(blocks: Blocks, labels: np.ndarray, count: int) -> Solution:
     anchors[labels] = np.arange(len(labels))
     tally = Assignment(blocks, count, blocks.threads).tally_of(labels, blocks.take(anchors))
     tally.means[tally.masses <= 0] = tally.means[np.argmax(tally.masses > 0)]
-    return Solution(tally.means, labels, tally.scatter)
+    return Solution(tally.means, labels, tally.scatter, masses=tally.masses)
 
 
 def _threads_across_runs(blocks: Blocks, layout: Layout, count: int, runs: int) -> int:

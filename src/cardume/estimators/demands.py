@@ -57,25 +57,25 @@ def possible_counts(
 
     No cluster may span two of the `pieces`, which are numbered from 0.
     """
-    floor, ceiling = limits.for_sums_of(sizes)
+    floor, ceiling = limits = limits.for_sums_of(sizes)
     totals, rows = np.bincount(pieces, sizes), np.bincount(pieces)
     total, wanted = totals.sum(), count or 1
     if wanted * floor > total:
         raise ValueError(
             f"{_several(wanted, noun)} of at least {spell(floor)} would need a total size of "
             f"{spell(wanted * floor)}, but the total is {spell(total)}. "
-            f"Lower min_size{', loosen balance, or ask for fewer' * (wanted > 1)}."
+            f"Loosen the limits{', or ask for fewer' * (wanted > 1)}."
         )
     if count and count * ceiling < total:
         raise ValueError(
             f"{_several(count, noun)} of at most {spell(ceiling)} would hold a total size of "
             f"{spell(count * ceiling)}, but the total is {spell(total)}. "
-            "Raise max_size, loosen balance, or ask for more."
+            "Loosen the limits, or ask for more."
         )
     if sizes.max() > ceiling:
         raise ValueError(
             f"The size in row {sizes.argmax()} alone is {spell(sizes.max())}, and a {noun} may "
-            f"hold at most {spell(ceiling)}. Raise max_size, or loosen balance."
+            f"hold at most {spell(ceiling)}. Loosen the limits, or ask for fewer."
         )
     if count and len(rows) > count:
         raise ValueError(
@@ -103,6 +103,33 @@ def possible_counts(
     return range(count, count + 1)
 
 
+def check_met(
+    labels: np.ndarray, sizes: np.ndarray, limits: Limits, count: int, noun: str, hint: str = ""
+) -> np.ndarray:
+    """Give the clusters' sizes, or an error if the search could not bring them within limits."""
+    totals = np.bincount(labels, sizes, count)
+    if not limits.are_met(labels, sizes, count):
+        raise ValueError(
+            f"The search found no {_several(count, noun)} {describe(limits.for_sums_of(sizes))}; at best their sizes "
+            f"ran from {spell(totals.min())} to {spell(totals.max())}. There may be none. "
+            "Loosen the limits, try another n_clusters, or search for longer." + hint
+        )
+    return totals
+
+
+def check_demand(
+    estimator: Any, X: Any, size: Any, length: int, count: int
+) -> tuple[np.ndarray, Limits] | None:
+    """Give the rows' sizes and the limits of an estimator that heeds no neighbors, if any."""
+    settings = estimator.min_size, estimator.max_size, estimator.balance
+    if size is None and all(setting is None for setting in settings):
+        return None
+    sizes = check_sizes(size, X, length)
+    limits = check_limits(*settings, sizes.sum() / count)
+    possible_counts(count, sizes, limits, np.zeros(length, np.intp), "cluster")
+    return sizes, limits
+
+
 def describe(limits: Limits) -> str:
     if limits.ceiling == np.inf:
         return f"of at least {spell(limits.floor)}"
@@ -110,7 +137,7 @@ def describe(limits: Limits) -> str:
 
 
 def spell(size: float) -> str:
-    return f"{size:,.10g}"
+    return f"{size:,.0f}" if size == round(size) and size < 1e15 else f"{size:,.7g}"
 
 
 _LINK = "To link pieces to their nearest neighbors, give shapes or coordinates with islands='link'."

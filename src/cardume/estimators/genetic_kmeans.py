@@ -1,13 +1,17 @@
 """The default method: a genetic search for the global optimum of k-means."""
 
+from functools import partial
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from cardume.algorithms.restarts import Progress
+from cardume.algorithms.restarts import Progress, Solution
 from cardume.estimators.base import report_spare_clusters
+from cardume.estimators.demands import check_demand, check_met
 from cardume.estimators.located import BlendedCenter
 from cardume.estimators.validation import check_choice, check_deadline, check_generator
+from cardume.evolution.allotments import LimitedSearch
 from cardume.evolution.optimum import EFFORTS, find_optimum
 
 
@@ -27,6 +31,9 @@ class GeneticKMeans(BlendedCenter):
     geography : float, default=0
         Minimize `1 - geography` times the share of the attributes' variance that is left
         unexplained, plus `geography` times that of location. Above 0, `fit` needs `coordinates`.
+    min_size, max_size, balance : float or None, default=None
+        Limits on each cluster's size, as in `Regions`. `labels_` then need not be the nearest
+        centers, and `predict` does not heed the limits.
     device : {"cpu"}, default="cpu"
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
@@ -53,6 +60,7 @@ class GeneticKMeans(BlendedCenter):
     blend_ : float64 array of shape (2,), or None without `geography`
         The factors on attributes and on coordinates in the distance by which rows are placed.
         `history_` and `progress` sum its squares; `inertia_` is of the attributes alone.
+    sizes_ : float64 array of shape (n_clusters,), or None with neither limits nor `size`
     interrupted_ : bool
         Whether Ctrl-C cut the search short.
 
@@ -74,6 +82,9 @@ class GeneticKMeans(BlendedCenter):
         effort: str = "normal",
         time_limit: float | None = None,
         geography: float = 0.0,
+        min_size: float | None = None,
+        max_size: float | None = None,
+        balance: float | None = None,
         device: str = "cpu",
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -82,6 +93,9 @@ class GeneticKMeans(BlendedCenter):
         self.effort = effort
         self.time_limit = time_limit
         self.geography = geography
+        self.min_size = min_size
+        self.max_size = max_size
+        self.balance = balance
         self.device = device
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -93,11 +107,13 @@ class GeneticKMeans(BlendedCenter):
         sample_weight: ArrayLike | None = None,
         *,
         coordinates: Any = None,
+        size: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
         """Cluster the rows of X, of shape (n_samples, n_features).
 
         `coordinates` serve `geography`: a GeoDataFrame, planar x and y, or `cardume.lonlat(...)`.
+        `size` is what the limits count, by default 1 a row.
         `progress(share_done, best_inertia)` is called at each generation, if given.
         """
         effort = check_choice("effort", self.effort, EFFORTS)
@@ -105,10 +121,28 @@ class GeneticKMeans(BlendedCenter):
         rng = check_generator(self.random_state)
         blocks, count = self._prepare(X, sample_weight)
         mixture = self._mix(X, blocks, coordinates)
-        solution, self.evidence_ = find_optimum(
-            mixture.blocks, count, effort, deadline, rng, progress or (lambda *_: None)
-        )
+        demand = check_demand(self, X, size, blocks.length, count)
+        both, progress = mixture.blocks, progress or (lambda *_: None)
+
+        def fits(solution: Solution) -> bool:
+            return demand is None or demand[1].are_met(solution.labels, demand[0], count)
+
+        # A quick look shows whether the limits bind at all.
+        quick = partial(find_optimum, both, count, "fast", np.inf, rng, lambda *_: None)
+        solution = quick()[0] if demand else None
+        if solution is None or (fits(solution) and not solution.is_interrupted):
+            solution, self.evidence_ = find_optimum(both, count, effort, deadline, rng, progress)
+        elif solution.is_interrupted:
+            raise KeyboardInterrupt
+        if is_nearest := fits(solution):
+            report_spare_clusters(both, solution)
+        elif demand:
+            search = LimitedSearch(both, *demand, solution)
+            solution, self.evidence_ = (
+                search.evolve(effort, deadline, rng, progress),
+                search.evidence,
+            )
+        self.sizes_ = demand and check_met(solution.labels, *demand, count, "cluster")
         self.n_iter_ = solution.steps
-        report_spare_clusters(mixture.blocks, solution)
-        self._adopt(self._unmix(mixture, solution))
+        self._adopt(self._unmix(mixture, solution, is_nearest))
         return self

@@ -17,6 +17,7 @@ from cardume.blocks.assignment import Assignment
 from cardume.blocks.memory import Blocks
 from cardume.blocks.nearest import nearest
 from cardume.estimators.base import report_spare_clusters
+from cardume.estimators.demands import check_demand, check_met
 from cardume.estimators.located import BlendedCenter, Mixture
 from cardume.estimators.validation import (
     check_amount,
@@ -25,6 +26,7 @@ from cardume.estimators.validation import (
     check_count,
     check_generator,
 )
+from cardume.evolution.allotments import LimitedSearch
 
 _RANDOM_STARTS = {"random": random_rows, "random-partition": random_partition, "refined": refined}
 
@@ -57,6 +59,9 @@ class KMeans(BlendedCenter):
     geography : float, default=0
         Minimize `1 - geography` times the share of the attributes' variance that is left
         unexplained, plus `geography` times that of location. Above 0, `fit` needs `coordinates`.
+    min_size, max_size, balance : float or None, default=None
+        Limits on each cluster's size, as in `Regions`. `labels_` then need not be the nearest
+        centers, and `predict` does not heed the limits.
     device : {"cpu"}, default="cpu"
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
@@ -86,6 +91,7 @@ class KMeans(BlendedCenter):
     blend_ : float64 array of shape (2,), or None without `geography`
         The factors on attributes and on coordinates in the distance by which rows are placed.
         `history_` and `progress` sum its squares; `inertia_` is of the attributes alone.
+    sizes_ : float64 array of shape (n_clusters,), or None with neither limits nor `size`
     interrupted_ : bool
         Whether Ctrl-C cut the fit short.
 
@@ -109,6 +115,9 @@ class KMeans(BlendedCenter):
         tol: float = 0.0,
         algorithm: str = "lloyd",
         geography: float = 0.0,
+        min_size: float | None = None,
+        max_size: float | None = None,
+        balance: float | None = None,
         device: str = "cpu",
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -122,6 +131,9 @@ class KMeans(BlendedCenter):
         self.tol = tol
         self.algorithm = algorithm
         self.geography = geography
+        self.min_size = min_size
+        self.max_size = max_size
+        self.balance = balance
         self.device = device
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -135,11 +147,13 @@ class KMeans(BlendedCenter):
         sample_weight: ArrayLike | None = None,
         *,
         coordinates: Any = None,
+        size: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
         """Cluster the rows of X, of shape (n_samples, n_features).
 
         `coordinates` serve `geography`: a GeoDataFrame, planar x and y, or `cardume.lonlat(...)`.
+        `size` is what the limits count, by default 1 a row.
         `progress(share_done, best_inertia)` is called at each step, if given.
         """
         attributes, count = self._prepare(X, sample_weight)
@@ -149,11 +163,18 @@ class KMeans(BlendedCenter):
         start, runs = self._starts(mixture, count)
         descend = self._descent(blocks, count, max_iter, stop)
         rngs = check_generator(self.random_state).spawn(runs)
-        solution = best_of(blocks, count, start, descend, rngs, stop, progress or (lambda *_: None))
+        demand = check_demand(self, X, size, blocks.length, count)
+        progress = progress or (lambda *_: None)
+        solution = best_of(blocks, count, start, descend, rngs, stop, progress)
         self.converged_ = solution.is_settled
         self.n_iter_ = min(solution.steps - (not solution.is_settled), max_iter)
-        report_spare_clusters(blocks, solution)
-        self._adopt(self._unmix(mixture, solution))
+        if is_nearest := demand is None or demand[1].are_met(solution.labels, demand[0], count):
+            report_spare_clusters(blocks, solution)
+        elif demand:
+            starts = [partial(lambda rng: nearest(blocks, start(rng)), rng) for rng in rngs[1:]]
+            solution = LimitedSearch(blocks, *demand, solution).restart(starts, progress)
+        self.sizes_ = demand and check_met(solution.labels, *demand, count, "cluster")
+        self._adopt(self._unmix(mixture, solution, is_nearest))
         self.masses_ = solution.masses
         if self.verbose:
             for step, inertia in enumerate(self.history_[::2]):
@@ -173,6 +194,8 @@ class KMeans(BlendedCenter):
                 "partial_fit cannot use geography, which weighs location by the variance of the "
                 "whole table. Call fit on all the rows, or on a sample and then predict."
             )
+        if any(limit is not None for limit in (self.min_size, self.max_size, self.balance)):
+            raise ValueError("partial_fit cannot keep to limits on size. Call fit on all the rows.")
         if not self.__sklearn_is_fitted__():
             return self.fit(X, sample_weight=sample_weight)
         if self.n_clusters != len(self.cluster_centers_):

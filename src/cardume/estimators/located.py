@@ -104,7 +104,7 @@ class BlendedCenter(NearestCenter):
         blend = blending.blend_for(blocks, points, geography)
         return Mixture(blending.joined(blocks, points, blend), blocks, points, blend)
 
-    def _unmix(self, mixture: Mixture, solution: Solution) -> Solution:
+    def _unmix(self, mixture: Mixture, solution: Solution, is_nearest: bool = True) -> Solution:
         """Keep the centers' locations, and restate the solution in the attributes' own space."""
         both, blocks, points, blend = mixture
         self.blend_: Any = None
@@ -113,8 +113,9 @@ class BlendedCenter(NearestCenter):
             return solution
         centers, places = blending.separated(blocks, points, blend, solution)
         self.blend_, self.center_coordinates_ = blend, places
-        # Dividing has rounded the centers, and ties must fall as they will in `predict`.
-        labels = nearest(both, blending.join(centers, places, blend))
+        labels = solution.labels
+        if is_nearest:  # Dividing has rounded the centers, and ties must fall as in `predict`.
+            labels = nearest(both, blending.join(centers, places, blend))
         inertia = blending.squared_error(blocks, centers, labels)
         return solution._replace(centers=centers, labels=labels, inertia=inertia)
 

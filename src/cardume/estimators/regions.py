@@ -7,11 +7,10 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from cardume.algorithms.limits import ROUNDING, Limits
 from cardume.algorithms.regions.territory import Territory
 from cardume.algorithms.restarts import Progress, solution_for
 from cardume.estimators.base import Clusterer
-from cardume.estimators.demands import check_limits, check_sizes, describe, possible_counts, spell
+from cardume.estimators.demands import check_limits, check_met, check_sizes, possible_counts
 from cardume.estimators.located import ids_of
 from cardume.estimators.validation import (
     check_amount,
@@ -26,7 +25,8 @@ from cardume.evolution.regional import RegionSearch
 if TYPE_CHECKING:
     from cardume.geo.islands import Link
 
-_USUAL_NEIGHBORS = 6
+_USUAL_NEIGHBORS, _USUAL_AREAS = 6, 400
+_FERRIES = " Ferry links give islands few neighbors; neighbors='delaunay' gives them more."
 
 
 class Regions(Clusterer):
@@ -39,7 +39,7 @@ class Regions(Clusterer):
     compactness : float or "auto", default="auto"
         The charge for each pair of neighbors that a border cuts, as a share of the columns' summed
         variance. 0 seeks the least squared error alone, which gives interlaced tentacles. "auto" is
-        1.85 / n_clusters, within 0.1 to 0.4, and less where areas average over six neighbors.
+        usually 0.1 to 0.4, and more where regions are few and large.
     min_size, max_size : float or None, default=None
         Limits on each region's number of areas, or on its sum of the `size` given to `fit`.
     balance : float or None, default=None
@@ -163,7 +163,10 @@ class Regions(Clusterer):
             _by_first_row(territory.in_row_order(search.best.labels)),
             len(search.best.centers),
         )
-        region_sizes, cut = _checked(labels, count, graph, sizes, limits)
+        region_sizes = check_met(
+            labels, sizes, limits, count, "connected region", _FERRIES * bool(links)
+        )
+        cut = _links_cut(labels, count, graph)
 
         self.n_clusters_, self.sizes_, self.compactness_ = count, region_sizes, compactness
         self.graph_, self.pieces_, self.links_ = graph, pieces, links
@@ -198,8 +201,9 @@ class Regions(Clusterer):
 
     def _compactness(self, graph: csr_array, count: int) -> float:
         if self.compactness == "auto":
-            # The fewer the regions, the farther their tentacles would reach.
+            # The fewer and larger the regions, the farther their tentacles would reach.
             charge = min(max(1.85 / count, 0.1), 0.4)
+            charge *= max(graph.shape[0] / count / _USUAL_AREAS, 1) ** (1 / 3)
             return charge / max(graph.nnz / graph.shape[0] / _USUAL_NEIGHBORS, 1)
         return min(check_amount("compactness", self.compactness, may_be_zero=True), 1e100)
 
@@ -209,24 +213,11 @@ def _by_first_row(labels: np.ndarray) -> np.ndarray:
     return np.unique(labels, return_index=True)[1].argsort().argsort().astype(np.int32)[labels]
 
 
-def _checked(
-    labels: np.ndarray, count: int, graph: csr_array, sizes: np.ndarray, limits: Limits
-) -> tuple[np.ndarray, int]:
-    """Verify the result without the search's own sums. Give its sizes and the links cut."""
+def _links_cut(labels: np.ndarray, count: int, graph: csr_array) -> int:
+    """Count them, and verify without the search's own records that the regions are connected."""
     inside = graph.copy()
     inside.data = np.repeat(labels, np.diff(graph.indptr)) == labels[graph.indices]
     inside.eliminate_zeros()
     if not connected_components(inside, directed=False)[0] == labels.max() + 1 == count:
-        raise RuntimeError(
-            f"The result is not {count} connected regions. This is a bug in Cardume."
-        )
-    totals = np.bincount(labels, sizes)
-    if totals.min() < limits.floor * (1 - 2 * ROUNDING) or totals.max() > limits.ceiling * (
-        1 + 2 * ROUNDING
-    ):
-        raise ValueError(
-            f"The search found no {count:,} connected regions {describe(limits)}; at best their "
-            f"sizes ran from {spell(totals.min())} to {spell(totals.max())}. There may be none. "
-            "Loosen the limits, change n_clusters, or raise the effort."
-        )
-    return totals, graph.nnz - inside.nnz
+        raise RuntimeError(f"The result is not {count} connected regions. This is a bug.")
+    return graph.nnz - inside.nnz

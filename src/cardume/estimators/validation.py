@@ -131,7 +131,8 @@ def _converted(estimator: Any, X: Any, is_fit: bool) -> np.ndarray:
         for name, kind in schema.items():
             if not kind.is_numeric() and kind not in (nw.Boolean, nw.Object):
                 advice = "Convert it to numbers, or leave it out."
-                raise ValueError(f"Column {name!r} is of type {kind}. {advice}") from error
+                what = "is not numeric" if kind == nw.Unknown else f"is of type {kind}"
+                raise ValueError(f"Column {name!r} {what}. {advice}") from error
         raise
     if is_fit and abs(table[0]).max() > _LARGEST_EXACT_INTEGER:
         _check_integers(np.asarray(X), table)

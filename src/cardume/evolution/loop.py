@@ -1,6 +1,6 @@
 """The one generational loop. What a genome is, and how it breeds, is up to its encoding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -26,6 +26,12 @@ class Population(NamedTuple):
 
     def joined(self, other: "Population") -> "Population":
         return Population(*map(np.concatenate, zip(self, other, strict=True)))
+
+
+def ranked(members: Sequence[Any]) -> Population:
+    """Make a population of genomes that know their own `cost`."""
+    costs = np.array([member.cost for member in members])
+    return Population(np.fromiter(members, object), costs).without_clones()
 
 
 class Encoding(Protocol):

@@ -10,8 +10,8 @@ from cardume.algorithms.regions.territory import Territory
 from cardume.algorithms.restarts import Progress
 from cardume.evolution.budget import Budget
 from cardume.evolution.campaign import Campaign, Evidence
-from cardume.evolution.loop import evolve
-from cardume.evolution.regions import RegionEncoding, ranked
+from cardume.evolution.loop import evolve, ranked
+from cardume.evolution.regions import RegionEncoding
 
 # Work for a thousand areas, and the searches that must agree for the rest to be called off.
 _EFFORTS: dict[str, tuple[float, float]] = {
@@ -67,7 +67,11 @@ class RegionSearch:
         return self.best is not None and self._territory.allows(self.best.cost)
 
     def _generations(self, counts: range) -> Generator[None, None, None]:
-        count = counts[0]
+        # Too few regions are as hard to keep under a ceiling as too many are to keep over a floor.
+        _, floor, ceiling = self._territory.terms
+        easiest = self._territory.areas.sizes.sum() / ((floor + ceiling) / 2)
+        count = min(max(round(easiest), counts[0]), counts[-1])
+        counts = range(count, counts.stop)
         if len(counts) > 1:
             yield from self._most_regions(counts)
             count = len(self.best.centers) if self.best else count

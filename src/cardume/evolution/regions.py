@@ -1,6 +1,6 @@
 """Genomes that give each area a region, with every region connected."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,12 @@ from cardume.algorithms.regions.plans import Planner
 from cardume.algorithms.regions.territory import Territory
 from cardume.blocks.threads import run_all
 from cardume.evolution.budget import Budget
-from cardume.evolution.loop import Population
+from cardume.evolution.loop import Population, ranked
 from cardume.kernels.cpu.regions.building import Plan
 
 _LITTER = 10
 _SWEEP_WORK = 250  # Rough processor cycles an area, over all rungs.
-_FEWEST_CHILDREN = 20  # Annealing is kept short enough to leave room for this many.
+_FEWEST_CHILDREN = 40  # Annealing is kept short enough to leave room for this many.
 _LONG_MAP = 20_000  # From this many areas, one building would keep Ctrl-C waiting.
 
 
@@ -34,9 +34,11 @@ class RegionEncoding:
         def start(number: int, thread: int) -> tuple[Zoning, float] | None:
             if number and self.budget.stop[0]:
                 return None
-            return self._built(self._planner(rngs[number]).fresh(), rngs[number], thread)
+            return self._built(
+                self._planner(rngs[number]).fresh(is_new and not number), rngs[number], thread
+            )
 
-        rngs = rng.spawn(size)
+        rngs, is_new = rng.spawn(size), not self._builders
         members, works = zip(*filter(None, self._run(start, size)), strict=True)
         self.budget.charge(sum(works))
         return ranked(members)
@@ -78,11 +80,6 @@ class RegionEncoding:
         return run_all(
             work, range(size), self._threads, budget.stop, is_long=is_long, on_wait=budget.on_wait
         )
-
-
-def ranked(members: Sequence[Zoning]) -> Population:
-    costs = np.array([member.cost for member in members])
-    return Population(np.fromiter(members, object), costs).without_clones()
 
 
 def _cost(member: Zoning) -> float:

@@ -29,9 +29,12 @@ def as_graph(
     if graph is None:
         raise ValueError("The graph is None; give shapes, coordinates or a matrix of neighbors.")
     if hasattr(type(graph), "unique_ids"):
-        matrix, order = graph.sparse, graph_order(graph.unique_ids.tolist(), index, True)
+        matrix, order = graph.sparse, graph_order(graph.unique_ids.tolist(), index, True, False)
     elif hasattr(type(graph), "id_order"):
-        matrix, order = graph.sparse, graph_order(list(graph.id_order), index, graph.id_order_set)
+        matrix, order = (
+            graph.sparse,
+            graph_order(list(graph.id_order), index, graph.id_order_set, True),
+        )
     elif issparse(graph) or _is_dense_matrix(graph):
         matrix, order = graph, frame_order(graph, index)
     else:

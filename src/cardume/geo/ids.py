@@ -14,18 +14,22 @@ def frame_order(source: Any, index: Any) -> NDArray[np.intp] | None:
         return None
     if ids.is_unique and index.isin(ids).all():
         return _positions(ids, index, "the places' frame", "pass X as a plain array")
-    if _is_row_numbers(ids) or _is_row_numbers(index) or not index.isin(ids).any():
-        return None  # The two do not use the same kind of id.
+    if _is_row_numbers(ids) or _is_row_numbers(index):
+        return None  # One of the two has no ids.
     raise ValueError(
-        "X and the places share only some ids, or repeat them. Give both the same index, "
-        "or pass X as a plain array if their rows are in the same order."
+        f"X has ids such as {index[:2].tolist()}, but what is given with it has others, such as "
+        f"{ids[:2].tolist()}, or repeats them. Give both the same index, or pass X as a plain "
+        "array if their rows are in the same order."
     )
 
 
-def graph_order(ids: list[Any], index: Any, is_ordered: bool) -> NDArray[np.intp] | None:
+def graph_order(
+    ids: list[Any], index: Any, is_ordered: bool, may_be_made_up: bool
+) -> NDArray[np.intp] | None:
     """Find each id of a table's index among a libpysal graph's, or None to go by position.
 
-    `is_ordered` says whether the graph's order is that of the rows it was built from.
+    `is_ordered` says whether the graph's order is that of the rows it was built from, and
+    `may_be_made_up` whether ids from 0 up could be mere positions, as they are in a W by default.
     """
     import pandas as pd  # Wherever libpysal is, pandas is.
 
@@ -37,12 +41,11 @@ def graph_order(ids: list[Any], index: Any, is_ordered: bool) -> NDArray[np.intp
         if known.equals(index):
             return None
         positions = _positions(known, index, "the graph", by_position)
-        if are_numbers and len(index) == len(known):
-            # libpysal also makes up such ids, as W.from_dataframe does without use_index.
-            warnings.warn(
-                f"The graph's ids 0 to {len(known) - 1} were matched to the index of X, which has "
-                f"them in another order. If they are mere row numbers, {by_position}.",
-                stacklevel=2,
+        if are_numbers and may_be_made_up and len(index) == len(known):
+            raise ValueError(
+                f"The graph's ids are 0 to {len(known) - 1}, and X has them in another order, so "
+                "they could be its index or mere positions. Build the graph from these very rows "
+                f"with use_index=True, or {by_position}."
             )
         return positions
     if not are_numbers:

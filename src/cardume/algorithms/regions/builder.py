@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardume.algorithms.regions.territory import Territory
-from cardume.blocks.layout import aligned
+from cardume.algorithms.regions.territory import Territory, room
 from cardume.kernels.cpu.jit import unchecked
 from cardume.kernels.cpu.regions.annealing import Division
-from cardume.kernels.cpu.regions.areas import Areas
 from cardume.kernels.cpu.regions.building import STEP, Plan, Workshop, assess, build
 
 _CALL_WORK = 2e5  # What the interpreter spends around one building.
@@ -36,12 +34,12 @@ class Builder:
             Division(
                 labels=np.empty(length, np.int32),
                 rests=np.empty(length, np.uint8),
-                regions=_room(areas, count + 1, 0),
+                regions=room(areas, count + 1),
                 prices=np.empty(count),
                 trail=np.full((4, length + 1), -1, np.int32),
                 random=np.empty(1, np.uint64),
             ),
-            rooms=(_room(areas, length, links), _room(areas, length, links)),
+            rooms=(room(areas, length, links), room(areas, length, links)),
             ladder=np.empty((rungs, length), np.int32),
             widths=np.empty(rungs, np.int64),
             costs=np.empty((2, length)),
@@ -67,10 +65,3 @@ class Builder:
         return Zoning(
             labels, cost, division.regions.means[:-1].copy(), np.packbits(is_cut), errors.cumsum()
         ), work + _CALL_WORK
-
-
-def _room(like: Areas, nodes: int, links: int) -> Areas:
-    masses, sizes = np.empty((2, nodes))
-    neighbors, pairs = np.empty((2, links), np.int32)
-    means = aligned((nodes, like.means.shape[1]), np.float64)
-    return Areas(means, masses, sizes, np.zeros(nodes + 1, np.int32), neighbors, pairs)

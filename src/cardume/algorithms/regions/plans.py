@@ -17,10 +17,10 @@ class Planner:
         self.territory, self.areas = territory, territory.areas
         self.count, self.sweeps, self.rng = count, sweeps, rng
 
-    def fresh(self) -> Plan:
+    def fresh(self, is_first: bool) -> Plan:
         """Merge single areas: freely, or for variety within cells around random areas."""
         length, fences = len(self.areas.masses), None
-        if self.rng.random() < 0.7 or self.territory.needs_quotas:
+        if (self.rng.random() < 0.85 and not is_first) or self.territory.needs_quotas:
             fences = self._patches(self.territory.scatter(self.count, self.rng), length)
         return self._plan(np.full(length, -1), _HOT, fences)._replace(sweeps=3 * self.sweeps)
 

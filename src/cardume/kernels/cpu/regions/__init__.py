@@ -1,1 +1,1 @@
-"""Kernels that cut a graph of areas into connected regions."""
+"""Kernels for clusters under demands: connected regions, and limits on size."""

@@ -13,6 +13,7 @@ from cardume.kernels.cpu.rows import between
 ASLEEP, AWAKE = 0, 1  # Above these, a node's rest counts down the sweeps until it is awake.
 LEAST_PRICE = 0.3
 _LONGEST_NAP = 8
+_HURRIED_SWEEPS = 4  # Cold ones, made even once told to stop.
 _HOPELESS = 20.0  # A move that costs this many times the heat is never made.
 _LAST_HEAT = 0.05  # As a share of the first.
 _LEAST_GAIN = 1e-11
@@ -148,8 +149,8 @@ def anneal(
     prices, work = division.prices, 0
     add_up(areas, division.labels, prices.shape[0], division.regions)
     for sweep in range(sweeps + cold):
-        if stop[0]:
-            break
+        if stop[0] and not sweeps <= sweep < sweeps + _HURRIED_SWEEPS:
+            continue
         now = heat * (1 - (1 - _LAST_HEAT) * sweep / sweeps) if sweep < sweeps else 0.0
         moves, spent = _sweep(areas, terms, division, now)
         work += spent

@@ -1,0 +1,46 @@
+"""Limits on cluster size, beside k-means-constrained with its defaults, on one thread."""
+
+from pathlib import Path
+
+import numpy as np
+from k_means_constrained import KMeansConstrained
+from timing import header, main, row, timed
+
+import cardume
+
+LETTERS = Path(__file__).resolve().parents[2] / "shared/data/mssc/letter.csv.gz"
+
+
+def cases():
+    rng = np.random.default_rng(0)
+    groups = rng.choice(10, 20_000, p=rng.dirichlet(np.ones(10)))
+    uneven = rng.normal(0, 4, (10, 8))[groups] + rng.normal(size=(20_000, 8))
+    yield "letters, 16 columns", np.loadtxt(LETTERS, delimiter=",", skiprows=1), 10, 1800, 2200
+    yield "uneven groups, 8 columns", uneven, 10, 1500, None
+    yield "lognormal, 4 columns", rng.lognormal(size=(20_000, 4)), 5, 1000, 6000
+
+
+def limits():
+    """20,000 rows. The error is worked out again from the labels."""
+    cardume.GeneticKMeans(3, balance=0).fit(np.random.default_rng(0).random((90, 2)))
+    header("Data", "k", "Sizes", "Method", "Error", "Seconds", "Ratio")
+    for name, X, k, low, high in cases():
+        ours = {"min_size": low, "max_size": high, "random_state": 0, "n_jobs": 1}
+        models = [
+            KMeansConstrained(k, size_min=low, size_max=high, random_state=0),
+            cardume.KMeans(k, **ours),
+            cardume.GeneticKMeans(k, **ours),
+        ]
+        times = [timed(lambda m=m, X=X: m.fit(X), 1)[0] for m in models]
+        for model, seconds in zip(models, times, strict=True):
+            sizes = np.bincount(model.labels_)
+            assert low <= sizes.min() and sizes.max() <= (high or len(X))
+            error = (
+                (1 - cardume.metrics.variance_explained(X, model.labels_)) * X.var(0).sum() * len(X)
+            )
+            cells = f"{error:,.1f}", f"{seconds:.2f}", f"{times[0] / seconds:.0f}"
+            row(name, k, f"{low} to {high or 'any'}", type(model).__name__, *cells)
+
+
+if __name__ == "__main__":
+    main(limits)

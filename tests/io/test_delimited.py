@@ -49,6 +49,8 @@ SAVED_AS = {
     "empty first column": "," + CLEAN.replace("\n", "\n,")[:-1],
     "totals": CLEAN + "Total,,3.25,63\n",
     "totals and a footnote": CLEAN + "TOTAL:,,3.25,63\n\nFrom the census\n",
+    "units": CLEAN.replace("y\n", "y\n,,%,km\n"),
+    "fenced": f"```csv\n{CLEAN}```\n",
     "footnote": CLEAN + "Source: INE\n",
 }
 
@@ -124,6 +126,8 @@ def test_a_row_that_may_be_totals_or_data_is_not_dropped_unasked(text):
         "a,b,c\n1,5,2\n2,1,2\n3,7,2\n6,2,9\n",
         "name,x\np,1\nq,2\nr,3\ns,\n",
         "name,x\np,NA\nq,2\nr,3\ns,4\n",
+        "name,x,y\np,oops,nil\nq,2,1\nr,3,7\ns,4,2\n",
+        "x,y\nNA,-\n2,1\n3,7\n4,2\n",
         "name,x\np,oops\nq,2\nr,3\ns,4\n",
     ],
 )

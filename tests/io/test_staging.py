@@ -68,12 +68,14 @@ def test_a_failure_at_any_point_changes_nothing(folder, monkeypatch, failure, is
     calls = [(Path, "mkdir"), (Path, "write_text"), (os, "fsync"), (Path, "replace")]
     for owner, name in calls + [(Path, "unlink")] * (failure is ctrl_c):
         monkeypatch.setattr(owner, name, failing(getattr(owner, name)))
-    for due in count():
+    due = 0
+    while True:
         steps = count()
         try:
             save(folder)
         except (OSError, KeyboardInterrupt):
             assert contents(folder) == OLD
+            due += 1
         else:
             break
     assert contents(folder) == NEW

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from cardume.io.layout import Layout
-from cardume.io.numbers import Mark, is_number, read_numbers
+from cardume.io.numbers import MISSING, Mark, is_number, read_numbers
 from cardume.io.table import unique_names
 
 TOTAL = re.compile(
@@ -15,7 +15,7 @@ TOTAL = re.compile(
     r"|mean|average|média)( geral| general| général)?\s*:?\s*$"
 )
 FOOTNOTE = re.compile(
-    r"(?i)\s*([#*©]\D|(sources?|notes?|fonte|notas?|fuente|quelle)\b|\(?\d+ rows)"
+    r"(?i)\s*([#*©]\D|```|(sources?|notes?|fonte|notas?|fuente|quelle)\b|\(?\d+ rows)"
 )
 MAX_FOOTNOTES = 20
 ENOUGH_COLUMNS = 40  # to recognize a row of sums by
@@ -81,12 +81,15 @@ def _trim_rows(
     empty = _empty_rows(cells)
     if empty.any():
         cells, records = cells.filter(~empty), records.filter(~empty)
+    if has_units := _is_units(cells):
+        notes.append(f"Left out {layout.unit} {records[0]}, which holds the columns' units.")
+        cells, records = cells.tail(-1), records.tail(-1)
     if n_footnotes := _count_footnotes(cells, records):
         footnote = "".join(filter(None, cells.row(-n_footnotes)))
         notes.append(f"Left out the text under the table, from {footnote[:60]!r} on.")
         cells, records = cells.head(-n_footnotes), records.head(-n_footnotes)
     # In a table of one column an empty row may be a missing value, so it is worth a word.
-    if inside := records.len() and records[-1] - layout.skip_lines - records.len():
+    if inside := records.len() and records[-1] - layout.skip_lines - has_units - records.len():
         notes.append(f"Left out {inside:,} empty row{'s' * (inside > 1)}.")
 
     def is_totals(place: int, others: pl.DataFrame) -> bool:
@@ -116,6 +119,16 @@ def _empty_rows(cells: pl.DataFrame) -> pl.Series:
         if not empty.any():
             break
     return empty
+
+
+def _is_units(cells: pl.DataFrame) -> bool:
+    """Whether the first row has only words such as kg and cm, and only above numbers."""
+    if cells.height < 3:
+        return False
+    above = [(cell, below) for cell, below in zip(*cells.head(2).rows(), strict=True) if cell]
+    words = {cell.strip().lower() for cell, _ in above} - MISSING
+    # One word alone, or repeated, may be a stray among the data.
+    return len(words) > 1 and all(is_number(b or "") and not is_number(a) for a, b in above)
 
 
 def _count_footnotes(cells: pl.DataFrame, records: pl.Series) -> int:

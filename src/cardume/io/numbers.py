@@ -97,6 +97,9 @@ def read_numbers(
     positions = [cells.get_column_index(name) for name in readable]
     plain = cells.select(pl.nth(positions).cast(pl.Float64, strict=False))
     text = {name: cells[name] for name in readable if cells[name].dtype == pl.String}
+    irregular = (text[name] for name in text if plain[name].null_count() > text[name].null_count())
+    if not decimal and points_are_usual and not any(_marked(each).any() for each in irregular):
+        decimal = "."  # No cell speaks for a comma, which spares a pass over every column.
     marks = dict.fromkeys(text, decimal) if decimal else _settle_marks(text, points_are_usual)
     readings = {}
     for name in readable:
@@ -121,18 +124,16 @@ def _settle_marks(text: dict[str, pl.Series], points_are_usual: bool) -> dict[st
     # The first rows nearly always settle it, which spares a pass over a long file.
     marks = {name: _own_mark(cells.head(200)) for name, cells in text.items()}
     unsettled = [name for name, mark in marks.items() if mark is None]
-    for name in unsettled:
-        if text[name].str.contains_any([".", ","]).any():
-            marks[name] = _own_mark(text[name])
+    marked = {name: text[name].filter(_marked(text[name])) for name in unsettled}
+    marks |= {name: _own_mark(cells) for name, cells in marked.items() if len(cells)}
     seen = set(marks.values()) - {None}
     for name in unsettled:
         if marks[name]:
             continue
-        marked = text[name].filter(_marked(text[name]))
-        only_points = not marked.str.contains(",", literal=True).any()
+        only_points = not marked[name].str.contains(",", literal=True).any()
         if len(seen) == 1:
             marks[name] = next(iter(seen))
-        elif marked.is_empty() or (points_are_usual and only_points):
+        elif marked[name].is_empty() or (points_are_usual and only_points):
             marks[name] = "."
     return marks
 

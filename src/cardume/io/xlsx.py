@@ -1,6 +1,7 @@
 """Write a table as an Excel workbook, a row at a time. Text is only ever text."""
 
 import datetime
+import io
 import math
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +16,7 @@ from xlsxwriter.exceptions import FileCreateError
 MAX_ROWS = 1_048_575  # under the header
 MAX_COLUMNS = 16_384
 MAX_CHARACTERS = 32_767
-LARGEST_WHOLE = 10**15 - 1  # Excel keeps 15 digits.
+MAX_DIGITS = 15
 FIRST_DATE = datetime.date(1900, 3, 1)  # Excel has no earlier dates, or counts them wrongly.
 DATE_FORMATS = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss", pl.Time: "hh:mm:ss"}
 REMEDY = "Use --format csv or --format parquet."
@@ -30,11 +31,17 @@ class _Exact(float):
         return float.__repr__(self)
 
 
+class _Buffer(io.BytesIO):
+    def close(self) -> None:
+        """Stay open: after a failure, XlsxWriter's archive writes here as it is collected."""
+
+
 def write_xlsx(cells: pl.DataFrame, header: list[str], path: Path) -> None:
     """Write columns of numbers, booleans, dates and text."""
-    cells = pl.DataFrame([_storable(column) for column in cells])
     check_fits(cells, header)
-    with TemporaryDirectory(prefix=".", dir=path.parent) as scratch, path.open("wb") as file:
+    cells = pl.DataFrame([_storable(column) for column in cells])
+    file = _Buffer()  # Rows wait on disk; only the compressed file is held in memory.
+    with TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
         book = Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheet = book.add_worksheet("clusters")
         try:
@@ -44,6 +51,7 @@ def write_xlsx(cells: pl.DataFrame, header: list[str], path: Path) -> None:
             raise error.args[0] from None
         finally:
             sheet.row_data_fh.close()
+    path.write_bytes(file.getbuffer())
 
 
 def check_fits(cells: pl.DataFrame, header: list[str]) -> None:
@@ -72,7 +80,7 @@ def _storable(column: pl.Series) -> pl.Series:
         return column.fill_nan(None)
     if kind.is_integer() or kind.is_decimal():
         digits = column.cast(pl.String).str.count_matches("[0-9]")
-        is_lossy = (digits > len(str(LARGEST_WHOLE))).any()
+        is_lossy = (digits > MAX_DIGITS).any()
     elif kind in (pl.Date, pl.Datetime):
         is_lossy = getattr(kind, "time_zone", None) or (column.cast(pl.Date) < FIRST_DATE).any()
     else:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cardume import datasets, metrics
-    from cardume.api import Comparison, Result, compare, fit
+    from cardume.api import Assignment, Comparison, Model, Result, compare, fit, load
     from cardume.estimators.genetic_clustering import GeneticClustering
     from cardume.estimators.genetic_kmeans import GeneticKMeans
     from cardume.estimators.kmeans import KMeans
@@ -16,15 +16,18 @@ if TYPE_CHECKING:
 
 __all__ = [
     "SOM",
+    "Assignment",
     "Comparison",
     "GeneticClustering",
     "GeneticKMeans",
     "KMeans",
+    "Model",
     "Regions",
     "Result",
     "compare",
     "datasets",
     "fit",
+    "load",
     "lonlat",
     "metrics",
     "neighbors",
@@ -32,15 +35,18 @@ __all__ = [
 
 # Names load on first use, so that `cardume --help` imports no numerical library.
 _HOMES = {
+    "Assignment": "cardume.api",
     "Comparison": "cardume.api",
     "GeneticClustering": "cardume.estimators.genetic_clustering",
     "GeneticKMeans": "cardume.estimators.genetic_kmeans",
     "KMeans": "cardume.estimators.kmeans",
+    "Model": "cardume.api",
     "Regions": "cardume.estimators.regions",
     "Result": "cardume.api",
     "SOM": "cardume.estimators.som",
     "compare": "cardume.api",
     "fit": "cardume.api",
+    "load": "cardume.api",
     "lonlat": "cardume.geo.places",
     "neighbors": "cardume.geo.neighbors",
 }

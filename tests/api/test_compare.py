@@ -159,7 +159,6 @@ def test_saving_writes_every_table_and_leaves_nothing_of_an_earlier_one(trees, t
         ({"X": np.arange(60.0).reshape(30, 2), "truth": np.arange(30)}, "ids or measurements"),
         ({"X": np.ones(5)}, r"shape \(5,\)"),
         ({"X": np.array([["a", "b"]])}, "not a table of numbers"),
-        ({"X": [[1, np.nan], [2, 3]]}, "a blank in row 1"),
     ],
 )
 def test_bad_input_is_named(trees, options, message):

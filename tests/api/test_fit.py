@@ -111,9 +111,9 @@ def test_a_lazy_polars_frame_may_have_a_column_called_size():
 
 
 @pytest.mark.parametrize("library", [pd, pl])
-def test_a_blank_in_a_frame_is_an_error_with_its_row(library):
-    with pytest.raises(ValueError, match="'x' has a blank in row 2"):
-        cardume.fit(library.DataFrame({"x": [1.0, np.nan, 3]}), k=2)
+def test_a_row_with_no_value_stays_in_the_table_without_a_cluster(library):
+    result = cardume.fit(library.DataFrame({"x": [1.0, np.nan, 3]}), k=2, names="a,b")
+    assert result.labels.tolist() == [1, 0, 2] and result.table["cluster_name"][2] == "b"
 
 
 @pytest.mark.parametrize("scale", ["zscore", "range", "robust", "none"])
@@ -204,9 +204,8 @@ def test_a_misspelled_option_or_an_empty_table_is_named():
         cardume.fit(pl.DataFrame({"x": []}), k=2)
 
 
-def test_an_array_is_sent_to_the_estimator():
-    with pytest.raises(TypeError, match="GeneticKMeans"):
-        cardume.fit(np.eye(3), k=2)
+def test_an_array_is_a_table():
+    assert cardume.fit(np.array([[0.5], [9], [1]]), k=2).labels.tolist() == [1, 2, 1]
 
 
 def test_ctrl_c_keeps_the_best_so_far():

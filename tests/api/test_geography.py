@@ -60,8 +60,8 @@ def test_the_geopackage_follows_the_rules_for_earlier_results_and_inputs(areas, 
     for result in cardume.fit(target, 2), cardume.fit(plain, 2, boundaries=target):
         with pytest.raises(FileExistsError, match="is the input"):
             result.save(tmp_path, force=True)
-    assert list(tmp_path.iterdir()) == [target]
-    assert [cardume.fit(plain, 2).save(tmp_path, force=True)] == list(tmp_path.iterdir())
+    assert sorted(tmp_path.iterdir()) == [target, tmp_path / "model.json"]
+    assert cardume.fit(plain, 2).save_all(tmp_path, force=True) == sorted(tmp_path.iterdir())
 
 
 def test_coordinates_are_places_and_not_measurements(tmp_path):
@@ -160,7 +160,7 @@ def test_soft_geography_trades_variance_for_neighbors(areas, options):
         ({"size": "b", "columns": "a,b"}, "both --size and --columns"),
         ({"neighbors": "bishop"}, "queen, rook"),
         ({"geography": 0.5}, "--geography does not apply"),
-        ({"method": "genetic", "min_size": 2}, "--min-size .* --method regions"),
+        ({"method": "genetic", "compactness": 2}, "--compactness .* --method regions"),
     ],
 )
 def test_errors_speak_of_options_and_of_rows_as_users_see_them(areas, options, message):
@@ -207,7 +207,7 @@ def test_the_command_needs_no_test_dependency_and_a_plain_table_no_geography(are
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count(b"Wrote") == 4
+    assert done.stdout.count(b"Wrote") == 6
     assert (tmp_path / "b" / "map.png").read_bytes().startswith(b"\x89PNG")
 
 

@@ -23,6 +23,7 @@ from cardume.workflow.search import (
     check_seeds,
     too_large_for_paper_ga,
 )
+from cardume.workflow.source import Source
 from cardume.workflow.trials import Trial, run_trials
 from cardume.workflow.truth import read_truth
 
@@ -35,6 +36,7 @@ def compare(
     *,
     seeds: int = 5,
     progress: Callable[[float, float], None] | None = None,
+    _on_reading: Callable[[Source], None] | None = None,
     choice: ColumnOptions,
     place: PlaceOptions,
     run: RunOptions,
@@ -76,9 +78,11 @@ def compare(
             # Or a column of rising whole numbers would be taken for ids.
             choice = replace(choice, columns=",".join(X.columns))
     data = prepare(X, reading, choice, place, {Role.TRUTH: truth_column})
+    if _on_reading:
+        _on_reading(data.source)
     check_enough_rows(data.rows, k)
     if truth is not None:
-        truth = read_truth(data.source.table, data.named.get(Role.TRUTH, truth), k)
+        truth = read_truth(data.source.table, data.named.get(Role.TRUTH, truth), k)[data.kept]
 
     has_neighbors = shows_neighbors(data)
     methods, notes = _methods(data, k, has_neighbors)
@@ -97,7 +101,7 @@ def compare(
         notes=data.notes + notes,
         _trials=trials,
         _truth=truth,
-        _source=data.source,
+        _data=data,
         _agreeing=partial(agreement, data=data) if has_neighbors else None,
     )
 
@@ -105,6 +109,8 @@ def compare(
 def _methods(data: Prepared, k: int, has_neighbors: bool) -> tuple[list[Method], list[str]]:
     """The methods that suit the table, and notes on them."""
     methods, notes = list(get_args(Method)), []
+    if count := int(data.has_blanks.sum()):
+        notes.append(f"Rows with blanks ({count:,}) are placed by their other values, and marked.")
     if reason := too_large_for_paper_ga(len(data.rows), k):
         methods.remove("paper-ga")
         notes.append(f"Left out paper-ga: {reason}.")

@@ -11,12 +11,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cardume.api.saving import Folder, checked_targets, save_table
+from cardume.api.saving import Folder, Targets, checked_targets, save_table
 from cardume.api.scoreboard import CUT_SHORT, agreements, confusions, overview, scores
-from cardume.io.output import write_csv
+from cardume.io.output import together, write_table
 from cardume.io.text import paragraphs
 from cardume.metrics import Confusion, confusion, disagreement, misclassified
 from cardume.workflow.options import Image
+from cardume.workflow.prepare import Prepared
 from cardume.workflow.source import Source
 from cardume.workflow.trials import Trial
 
@@ -49,7 +50,7 @@ class Comparison:
     notes: list[str]
     _trials: list[Trial]
     _truth: NDArray[Any] | None
-    _source: Source
+    _data: Prepared
     _agreeing: Callable[[NDArray[np.int64]], float | None] | None
     """Gives the share of neighbor pairs within one cluster, where there are neighbors."""
 
@@ -84,8 +85,8 @@ class Comparison:
 
     @property
     def labels(self) -> dict[str, NDArray[np.int64]]:
-        """Each method's best run: every row's cluster, from 1, largest first."""
-        return {method: trials[0].labels for method, trials in self._ranked.items()}
+        """Each method's best run: every row's cluster, from 1, largest first, or 0 for none."""
+        return {method: self._data.for_every_row(labels) for method, labels in self._best.items()}
 
     def map(self) -> Any:
         """Each method's best run on a map, side by side: an Altair chart."""
@@ -95,27 +96,31 @@ class Comparison:
         return side_by_side(places, self.labels)
 
     def save(self, folder: Folder, *, map: Image | None = None, force: bool = False) -> list[Path]:
-        """Write the tables as CSV files, each whole or not at all, and return their paths.
+        """Write the tables as CSV files, all or none of them, and return their paths.
 
         Where rows have places, labels.gpkg goes with them, and map.png or map.svg on request.
         An earlier comparison is replaced only with `force`, and the input never.
         """
         targets = target_files(folder, map, inputs=self._source.inputs, force=force)
-        added = {self._source.unused_name(name): each for name, each in self.labels.items()}
-        saved = save_table(self._source, pl.DataFrame(added), self.map, targets)
+        columns = {name: pl.Series(each).replace(0, None) for name, each in self.labels.items()}
+        if self._data.has_blanks.any():
+            columns["has_blanks"] = pl.Series(self._data.for_every_row(self._data.has_blanks))
+        added = {self._source.unused_name(name): each for name, each in columns.items()}
         tables = {"methods": self._methods, "runs": self._runs, "agreement": self._agreement}
         if self._confusions:
             tables["confusion"] = self._confusion_cells()
-        for name, table in tables.items():
-            write_csv(table, table.columns, targets[name])
-        if not self._confusions:
-            targets["confusion"].unlink(missing_ok=True)  # It would pass for this one's.
-        return [targets[name] for name in tables] + saved
+        with together() as stage:
+            saved = save_table(stage, self._source, pl.DataFrame(added), self.map, targets)
+            for name, table in tables.items():
+                write_table(table, table.columns, stage(targets.files[name]))
+            stage.remove(targets.files["confusion"])  # An earlier one would pass for this one's.
+        return [targets.files[name] for name in tables] + saved
 
     def summary(self, width: int = 80) -> str:
         """The comparison in words and tables, no wider than `width` characters."""
         shape = len(self._trials[0].labels), len(self.columns)
-        opening = [overview(self._source.name, self.k, shape, self.scale), *self.notes]
+        how = self._data.preparation.describe()
+        opening = [overview(self._source.name, self.k, shape, how), *self.notes]
         parts = [
             paragraphs(opening + [CUT_SHORT] * self.interrupted, width),
             scores(self._methods, width),
@@ -126,6 +131,15 @@ class Comparison:
 
     def __repr__(self) -> str:
         return self.summary()
+
+    @property
+    def _source(self) -> Source:
+        return self._data.source
+
+    @property
+    def _best(self) -> dict[str, NDArray[np.int64]]:
+        """Each method's best labels, for the rows that were clustered."""
+        return {method: trials[0].labels for method, trials in self._ranked.items()}
 
     @cached_property
     def _ranked(self) -> dict[str, list[Trial]]:
@@ -139,7 +153,7 @@ class Comparison:
     def _confusions(self) -> dict[str, Confusion]:
         if self._truth is None:
             return {}
-        return {method: confusion(self._truth, labels) for method, labels in self.labels.items()}
+        return {method: confusion(self._truth, labels) for method, labels in self._best.items()}
 
     @cached_property
     def _methods(self) -> pl.DataFrame:
@@ -167,7 +181,7 @@ class Comparison:
 
     @cached_property
     def _agreement(self) -> pl.DataFrame:
-        labels = self.labels
+        labels = self._best
         return pl.DataFrame(
             {"method": method} | {other: 1 - disagreement(ours, labels[other]) for other in labels}
             for method, ours in labels.items()
@@ -199,6 +213,6 @@ class Comparison:
 
 def target_files(
     folder: Folder, map: Image | None, *, inputs: Iterable[Path | None], force: bool
-) -> dict[str, Path]:
+) -> Targets:
     """The files that a comparison would be saved to, or an error if any may not be."""
     return checked_targets(folder, FILES, map, inputs, force)

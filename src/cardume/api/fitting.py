@@ -1,27 +1,36 @@
-"""`cardume.fit`: read, choose columns, scale, search, describe."""
+"""`cardume.fit`: read, prepare, search, describe."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cardume.api import decisions
 from cardume.api.geography import Geography, measure
 from cardume.api.keywords import flat_keywords
+from cardume.api.labelling import Labelling
+from cardume.api.model import Model, load
+from cardume.api.modelling import classify
 from cardume.api.result import Result
-from cardume.api.summary import counted
 from cardume.io.options import FileOptions
+from cardume.workflow.cautions import cautions
+from cardume.workflow.classification import Classification
 from cardume.workflow.column_options import ColumnOptions
-from cardume.workflow.options import PlaceOptions, RegionOptions, RunOptions, SearchOptions
+from cardume.workflow.matching import check_comparable, matched
+from cardume.workflow.naming import Naming, check_planned, read_names, usable
+from cardume.workflow.options import (
+    ClusterOptions,
+    PlaceOptions,
+    RegionOptions,
+    RunOptions,
+    SearchOptions,
+)
 from cardume.workflow.prepare import Prepared, prepare
 from cardume.workflow.roles import Role
-from cardume.workflow.running import agreement, run_search, shows_neighbors
-from cardume.workflow.search import (
-    check_enough_rows,
-    geographic_option,
-    make_estimator,
-    too_large_for_paper_ga,
-)
+from cardume.workflow.running import agreement, row_sizes, shows_neighbors
+from cardume.workflow.search import check_enough_rows, geographic_option, too_large_for_paper_ga
+from cardume.workflow.source import Source
+from cardume.workflow.tiers import Plan, Tier
 
 
 @flat_keywords
@@ -30,7 +39,9 @@ def fit(
     k: int | None = None,
     *,
     progress: Callable[[float, float], None] | None = None,
+    _on_reading: Callable[[Source], None] | None = None,
     choice: ColumnOptions,
+    clusters: ClusterOptions,
     search: SearchOptions,
     regions: RegionOptions,
     place: PlaceOptions,
@@ -39,17 +50,18 @@ def fit(
 ) -> Result:
     """Find the best k groups in a table or on a map. This is what `cardume fit` does.
 
-    The options take what the command's do, and more: `columns` and `id` a list, `grid` a pair,
-    `fitness` a function, `boundaries` a GeoDataFrame, and `neighbors` a libpysal graph or a SciPy
-    matrix.
+    The options take what the command's do, and more: `columns`, `id` and `tiers` a list, `names`
+    a list or a mapping, `like` a `Model` or a `Result`, `grid` a pair, `fitness` a function,
+    `boundaries` a GeoDataFrame, and `neighbors` a libpysal graph or a SciPy matrix.
 
     Parameters
     ----------
     source : path or data frame
-        A CSV, Parquet or geographic file; a GeoDataFrame; or a pandas, Polars or other frame that
+        A table or a geographic file; a GeoDataFrame; or a pandas, Polars or other frame that
         Narwhals knows.
     k : int
-        The number of clusters. It may be left out only with `grid` or `min_size`.
+        The number of clusters. It may be left out with `tiers`, `like` or `grid`, and for regions
+        with `min_size`.
     progress : callable, optional
         Called during the search with the fraction done and the best sum of squares so far.
     {options}
@@ -66,7 +78,13 @@ def fit(
     >>> cardume.fit(shops, k=2).profiles.rows()
     [(1, 3, 10.0), (2, 2, 92.0)]
     """
-    estimator = make_estimator(k, search, run, regions)
+    old = _earlier(clusters.like)
+    finds_k = search.grid is not None or (search.method == "regions" and regions.min_size)
+    inherited = old.tiers if old and k is None and not finds_k else None
+    plan = Plan(k, inherited if clusters.tiers is None else clusters.tiers, search, regions, run)
+    names = {} if clusters.names is None else read_names(clusters.names)
+    check_planned(names, plan.counts, may_differ=old is not None)
+
     is_regions = search.method == "regions"
     needs_graph_only = is_regions or search.fitness == "spatial"
     has_own_graph = not isinstance(place.neighbors, str | None)
@@ -79,49 +97,64 @@ def fit(
         placed_for=None if needs_graph_only and has_own_graph else geographic_option(search),
         allow_blanks=is_regions,
     )
-    if k is not None:
-        _check_size(data, k, search)
+    if _on_reading:
+        _on_reading(data.source)
+    if plan.k is not None:
+        _check_size(data, plan.k, search)
+    if old:
+        check_comparable(data, old)
     has_neighbors = not geographic_option(search) and shows_neighbors(data)
-    labels = run_search(estimator, data, search, progress)
+    return _described(data, plan, plan.find(data, progress), old, names, has_neighbors)
 
-    notes, found = data.notes, int(labels.max()) + 1
-    if k is not None:
-        notes += _cautions(data, labels, k)
-    elif is_regions:
-        notes.append(f"With no -k, the search made as many regions as --min-size allows: {found}.")
+
+def _described(
+    data: Prepared,
+    plan: Plan,
+    tiers: list[Tier],
+    old: Classification | None,
+    names: Naming,
+    has_neighbors: bool,
+) -> Result:
+    tiers, match = matched(tiers, data, old) if old else (tiers, None)
+    profiles = [data.profile(tier.labels) for tier in tiers]
+    model = classify(data, plan, tiers, profiles, old)
+    names, unused = usable(names, list(model.positions))
+    model = model.named(names)
+    positions = [
+        data.for_every_row(tier.labels + model.positions[tier.codes[0]] + 1) - 1 for tier in tiers
+    ]
+    labelling = Labelling(data.source, model, positions, data.for_every_row(data.has_blanks))
+
+    top, estimator, sizes = tiers[0].labels, plan.estimator, row_sizes(data)
+    if geographic_option(plan.search):
+        geography = measure(data, estimator, top, plan.run)
     else:
-        units = np.prod(estimator.shape)
-        notes.append(f"A cluster is a unit of the map; {found:,} of its {units:,} have rows.")
-    has_blanks = np.asarray(np.isnan(data.rows).any(axis=1))
-    if has_blanks.any():
-        notes.append(
-            f"Blanks in {counted(int(has_blanks.sum()), 'row')}: placed by their other values and "
-            f"their neighbors, and marked in the column {data.source.unused_name('has_blanks')}. "
-            "Centers and sums use known values only."
-        )
-    if geographic_option(search):
-        geography = measure(data, estimator, labels, run)
-    else:
-        geography = Geography(agreement(labels, data) if has_neighbors else None)
-    label_column = data.source.unused_name("cluster")
-    if label_column != "cluster":
-        notes.append(f"The table has a cluster column already: the new one is {label_column}.")
+        geography = Geography(agreement(top, data) if has_neighbors else None)
+    notes = data.notes + decisions.on_search(data, plan, tiers) + cautions(data, top)
     return Result(
-        labels=data.for_every_row(labels + 1),
-        label_column=label_column,
-        has_blanks=data.for_every_row(has_blanks),
-        method=search.method,
-        scale=choice.scale,
-        fitness=search.fitness,
-        interrupted=estimator.interrupted_,
+        method=plan.search.method,
+        fitness=plan.search.fitness,
+        interrupted=plan.is_interrupted,
         evidence=getattr(estimator, "evidence_", None),
         quantization_error=getattr(estimator, "quantization_error_", None),
         topographic_error=getattr(estimator, "topographic_error_", None),
-        notes=notes,
-        _profiles=data.profile(labels),
+        match=match,
+        notes=notes + unused + labelling.notes,
+        _labelling=labelling,
+        _profiles=profiles,
+        _totals=[
+            {} if sizes is None else {data.named[Role.SIZE]: np.bincount(tier.labels, sizes)}
+            for tier in tiers
+        ],
         _geography=geography,
-        _source=data.source,
     )
+
+
+def _earlier(like: Any) -> Classification | None:
+    if like is None:
+        return None
+    model = like.model if isinstance(like, Result) else like
+    return (model if isinstance(model, Model) else load(model))._classification
 
 
 def _check_size(data: Prepared, k: int, search: SearchOptions) -> None:
@@ -135,16 +168,3 @@ def _check_size(data: Prepared, k: int, search: SearchOptions) -> None:
             f"The table is too large for paper-ga: {reason}. "
             "Use --method genetic, or raise --generations."
         )
-
-
-def _cautions(data: Prepared, labels: NDArray[np.int64], k: int) -> list[str]:
-    sizes = np.bincount(labels)
-    notes = []
-    if len(sizes) < k:
-        notes.append(f"Only {len(sizes)} of the {k} clusters have any rows.")
-    # Where clusters are large on average, a row alone is often a mistake in the data.
-    if len(labels) >= 10 * k and len(alone := np.flatnonzero(sizes[labels] == 1)):
-        rows = ", ".join(data.source.describe_row(int(row)) for row in data.kept[alone[:3]])
-        more = f" and {len(alone) - 3} more" if len(alone) > 3 else ""
-        notes.append(f"Alone in a cluster, so check for a wild value or a total: {rows}{more}.")
-    return notes

@@ -10,8 +10,7 @@ from cardume.api.summary import counted, percent
 from cardume.geo.islands import Link
 from cardume.workflow.options import RunOptions
 from cardume.workflow.prepare import Prepared
-from cardume.workflow.roles import Role
-from cardume.workflow.running import Baseline, agreement, find_baseline, row_sizes
+from cardume.workflow.running import Baseline, agreement, find_baseline
 from cardume.workflow.source import Source
 
 MOST_LINKS_SHOWN = 12
@@ -23,8 +22,6 @@ class Geography:
     baseline: Baseline | None = None
     links: list[Link] = field(default_factory=list)
     """Between rows of the whole table."""
-    sizes: dict[str, NDArray[Any]] = field(default_factory=dict)
-    """Each region's total of the size column, under that column's name."""
 
 
 def measure(
@@ -37,9 +34,7 @@ def measure(
         Link(int(data.kept[row]), int(data.kept[other]), distance)
         for row, other, distance in getattr(estimator, "links_", [])
     ]
-    sizes = row_sizes(data)
-    totals = {} if sizes is None else {data.named[Role.SIZE]: np.bincount(labels, sizes)}
-    return Geography(agreement(labels, data), baseline, links, totals)
+    return Geography(agreement(labels, data), baseline, links)
 
 
 def describe(found: Geography, explained: float, source: Source, is_regions: bool) -> list[str]:

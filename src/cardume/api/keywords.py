@@ -13,7 +13,8 @@ Returned = TypeVar("Returned")
 def flat_keywords(function: Callable[..., Returned]) -> Callable[..., Returned]:
     """Replace each parameter that is a dataclass by its fields: in calls, signature and docstring.
 
-    The fields' descriptions take the place of ``{options}`` in the docstring.
+    The fields' descriptions take the place of ``{options}`` in the docstring. A parameter that
+    starts with an underscore is for the commands, and is not shown.
     """
     signature = inspect.signature(function)
     groups: dict[str, Any] = {
@@ -21,7 +22,8 @@ def flat_keywords(function: Callable[..., Returned]) -> Callable[..., Returned]:
         for name, each in signature.parameters.items()
         if is_dataclass(each.annotation)
     }
-    parameters = [each for each in signature.parameters.values() if each.name not in groups]
+    hidden = {name for name in signature.parameters if name in groups or name.startswith("_")}
+    parameters = [each for each in signature.parameters.values() if each.name not in hidden]
     parameters += [
         inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
         for group in groups.values()
@@ -31,7 +33,7 @@ def flat_keywords(function: Callable[..., Returned]) -> Callable[..., Returned]:
 
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Returned:
-        for name in keywords.keys() - flat.parameters.keys():
+        for name in keywords.keys() - flat.parameters.keys() - (hidden - groups.keys()):
             hint = "".join(f" Try {c!r}." for c in get_close_matches(name, flat.parameters, n=1))
             raise TypeError(f"{function.__name__}() has no option {name!r}.{hint}")
         for name, group in groups.items():

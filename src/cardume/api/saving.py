@@ -1,64 +1,93 @@
-"""The files that a result or a comparison adds where rows have places."""
+"""The files of a result, a comparison or an assignment: which they are, and writing them."""
 
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, get_args
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from cardume.io.output import check_target, write_bytes
-from cardume.workflow.options import Image, check_choice
+from cardume.io.output import check_target
+from cardume.io.staging import Stage
+from cardume.workflow.options import Format, Image, check_choice
 from cardume.workflow.source import Source
 
 Folder = str | os.PathLike[str]
+Inputs = Iterable[Path | None]
 MOST_COLUMNS = 1998  # In a GeoPackage: SQLite's 2,000, less the feature number and the shape.
 
 
+class Targets(NamedTuple):
+    files: dict[str, Path]
+    """By what they hold."""
+    stale: list[Path]
+    """Of an earlier result. They would pass for this one's."""
+
+    def check_suits(self, source: Source) -> None:
+        """Refuse what this table cannot be saved as."""
+        if "map" in self.files:
+            source.places_for("A map")
+        if self.files["table"].suffix.lower() == ".xlsx":
+            from cardume.io.xlsx import check_fits
+
+            check_fits(source.table.cells, source.table.header)
+
+
 def checked_targets(
-    folder: Folder,
-    names: Mapping[str, str],
-    map: Image | None,
-    inputs: Iterable[Path | None],
-    force: bool,
-) -> dict[str, Path]:
+    folder: Folder, names: Mapping[str, str], map: Image | None, inputs: Inputs, force: bool
+) -> Targets:
     """The paths of these files and of any map, or an error if one may not be written."""
     if map is not None:
         check_choice("--map", map, Image)
         names = {**names, "map": f"map.{map}"}
-    targets = {key: Path(folder).expanduser() / name for key, name in names.items()}
-    for target in targets.values():
+    files = {key: Path(folder).expanduser() / name for key, name in names.items()}
+    for target in files.values():
         check_target(target, inputs=inputs, force=force)
+    return Targets(files, [])
+
+
+def cluster_targets(
+    folder: Folder,
+    format: Format,
+    others: Mapping[str, str],
+    map: Image | None,
+    inputs: Inputs,
+    force: bool,
+) -> Targets:
+    """Those of a table of clusters, which takes the place of one in any other format."""
+    check_choice("--format", format, Format)
+    names = {"table": f"clusters.{format}", "shapes": "clusters.gpkg", **others}
+    targets = checked_targets(folder, names, map, inputs, force)
+    sources = [path.expanduser() for path in inputs if path and path.expanduser().exists()]
+    for other in get_args(Format):
+        path = targets.files["table"].with_suffix(f".{other}")
+        if path.is_file() and not any(path.samefile(source) for source in sources):
+            check_target(path, inputs=[], force=force)
+            targets.stale.append(path)
     return targets
 
 
-def label_column(labels: NDArray[np.int64]) -> pl.Series:
-    """Clusters for a table, where a row that has none is blank."""
-    return pl.Series(labels).replace(0, None)
-
-
 def save_table(
-    source: Source, added: pl.DataFrame, draw: Callable[[], Any], targets: Mapping[str, Path]
+    stage: Stage, source: Source, added: pl.DataFrame, draw: Callable[[], Any], targets: Targets
 ) -> list[Path]:
-    """Write the table with its new columns, and its GeoPackage and map where there are any."""
-    # Made before anything is written, so that a failure leaves an earlier result whole.
-    contents = {}
-    has_places = source.location.places is not None
-    if has_places and source.table.cells.width + added.width > MOST_COLUMNS:
-        warnings.warn(f"No GeoPackage is written: it holds {MOST_COLUMNS:,} columns.", stacklevel=2)
-    elif has_places:
-        contents[targets["shapes"]] = source.geopackage(added, targets["shapes"].stem)
-    if "map" in targets:
+    """Stage the table with its new columns, and its GeoPackage and map where there are any."""
+    targets.check_suits(source)
+    files = targets.files
+    tables = [files["table"]]
+    if "shapes" in files and source.location.places is not None:
+        if source.table.cells.width + added.width <= MOST_COLUMNS:
+            tables.append(files["shapes"])
+        else:
+            message = f"No GeoPackage is written: it holds {MOST_COLUMNS:,} columns."
+            warnings.warn(message, stacklevel=2)
+    for target in tables:
+        source.write(added, stage(target), layer=target.stem)
+    if "map" in files:
         from cardume.charts.images import render
 
-        image: Any = targets["map"].suffix[1:]
-        contents[targets["map"]] = render(draw(), image)
-    source.write(added, targets["table"])
-    for target, content in contents.items():
-        write_bytes(content, target)
-    if targets["shapes"] not in contents:
-        targets["shapes"].unlink(missing_ok=True)  # It would pass for this result's.
-    return [targets["table"], *contents]
+        image: Any = files["map"].suffix[1:]
+        stage(files["map"]).write_bytes(render(draw(), image))
+    for path in filter(None, [*targets.stale, files.get("shapes")]):
+        stage.remove(path)  # Unless it has just been staged.
+    return tables + ([files["map"]] if "map" in files else [])

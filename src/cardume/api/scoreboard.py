@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from cardume.api.summary import SCALES, counted, percent
+from cardume.api.summary import counted, percent
 from cardume.io.text import panels, paragraphs, shorten
 from cardume.metrics import Confusion
 
@@ -12,10 +12,10 @@ CUT_SHORT = "The comparison was cut short by Ctrl-C. It shows only the runs that
 MOST_SHOWN = 30  # Classes or clusters in a printed confusion matrix.
 
 
-def overview(name: str, k: int, shape: tuple[int, int], scale: str) -> str:
+def overview(name: str, k: int, shape: tuple[int, int], preparation: str) -> str:
     return (
         f"Methods compared for {counted(k, 'cluster')} in {counted(shape[0], 'row')} of {name}, "
-        f"on {counted(shape[1], 'column')}, {SCALES[scale]}."
+        f"on {counted(shape[1], 'column')}, {preparation}."
     )
 
 

@@ -22,12 +22,6 @@ CRITERIA = {
     "determinant": "the determinant criterion",
     "spatial": "a mix of squared error and split neighbors",
 }
-SCALES = {
-    "zscore": "as z-scores",
-    "range": "scaled by range",
-    "robust": "scaled by interquartile range",
-    "none": "unscaled",
-}
 CUT_SHORT = (
     "The search was cut short by Ctrl-C. This is the best result it had so far, "
     "and a full search may find a better one."
@@ -35,11 +29,11 @@ CUT_SHORT = (
 MAX_TABLE_LINES = 220
 
 
-def overview(name: str, profiles: Profiles, method: str, scale: str) -> str:
+def overview(name: str, profiles: Profiles, method: str, preparation: str) -> str:
     return (
         f"{counted(len(profiles.sizes), 'cluster')} in {counted(profiles.sizes.sum(), 'row')} of "
         f"{name}, found by {METHODS[method]} on {counted(len(profiles.columns), 'column')}, "
-        f"{SCALES[scale]}."
+        f"{preparation}."
     )
 
 
@@ -100,7 +94,9 @@ def trust(evidence: Any, objective: str = "sum of squares") -> str:
     return text + (" More effort or time may find a better one." if reached < 2 else "")
 
 
-def centers(profiles: Profiles, totals: Mapping[str, NDArray[np.float64]], width: int) -> str:
+def centers(
+    profiles: Profiles, codes: list[str], totals: Mapping[str, NDArray[np.float64]], width: int
+) -> str:
     """Sizes and centers, laid out whichever way is shorter, or their highlights if too long."""
     spelled = [
         _spell(np.append(center, mean), deviation)
@@ -111,7 +107,7 @@ def centers(profiles: Profiles, totals: Mapping[str, NDArray[np.float64]], width
     sizes = [*profiles.sizes, profiles.sizes.sum()]
     longest = max(12, width * 2 // 5)
     rows = [
-        ["Cluster", *map(str, range(1, len(sizes))), "All"],
+        ["Cluster", *codes, "All"],
         ["Rows", *(f"{size:,}" for size in sizes)],
         ["Share", *(percent(size / sizes[-1]) for size in sizes)],
         *(
@@ -135,14 +131,15 @@ def centers(profiles: Profiles, totals: Mapping[str, NDArray[np.float64]], width
 def _highlights(profiles: Profiles, rows: list[list[str]], width: int) -> str:
     """For each cluster, the three columns in which it departs most from the rest."""
     departures = abs(profiles.centers - profiles.means) / np.maximum(profiles.deviations, 1e-300)
-    _, sizes, shares, *columns = rows
+    codes, sizes, shares, *columns = rows
     totals, columns = columns[: -len(profiles.columns)], columns[-len(profiles.columns) :]
     texts = ["Sizes, and each cluster's most distinctive centers (overall mean in brackets):"]
     for cluster, departure in enumerate(departures, 1):
         chosen = (columns[c] for c in np.argsort(-departure, kind="stable")[:3])
         values = ", ".join(f"{column[0]} {column[cluster]} ({column[-1]})" for column in chosen)
         total = "".join(f" {row[0]} {row[cluster]};" for row in totals)
-        texts.append(f"{cluster}: size {sizes[cluster]} ({shares[cluster]});{total} {values}")
+        size = f"size {sizes[cluster]} ({shares[cluster]})"
+        texts.append(f"{codes[cluster]}: {size};{total} {values}")
     return paragraphs(texts, width)
 
 

@@ -27,6 +27,7 @@ def cluster_map(
     names: Any = None,
     title: str | None = None,
     links: Sequence[Link] = (),
+    legend: Mapping[int, tuple[str, str]] | None = None,
 ) -> alt.LayerChart:
     """Draw each row in its cluster's color.
 
@@ -43,6 +44,8 @@ def cluster_map(
     title : str, optional
     links : sequence of Link
         Crossings to islands, drawn as dotted lines.
+    legend : mapping, optional
+        A text and a color for each cluster. By default, its number and the color of that.
 
     Examples
     --------
@@ -56,7 +59,7 @@ def cluster_map(
         raise ValueError(
             f"There are {len(names):,} names for {len(places):,} places; give one each."
         )
-    colors = cluster_colors(np.unique(labels).tolist())
+    colors = cluster_colors(np.unique(labels).tolist(), legend)
     chart, notes = Atlas(places, names, ALONE, 1).draw(labels, colors, links)
     return _finished(chart, title, notes + _notes(places, labels))
 

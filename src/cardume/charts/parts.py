@@ -1,7 +1,7 @@
 """What all charts are made of: data, titles and the colors of clusters."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import altair as alt
@@ -30,14 +30,22 @@ def heading(text: str | None, notes: Sequence[str] = ()) -> alt.Title:
     )
 
 
-def cluster_colors(clusters: Sequence[int]) -> alt.Color:
-    """Color by the field `cluster`, with a legend as long as no color stands for two."""
+def cluster_colors(
+    clusters: Sequence[int], entries: Mapping[int, tuple[str, str]] | None = None
+) -> alt.Color:
+    """Color by the field `cluster`, with a legend as long as no color stands for two.
+
+    `entries` gives clusters a text and a color other than their number's.
+    """
+    shown = {each: (str(each or "No cluster"), color(each)) for each in clusters}
+    shown |= {each: entry for each, entry in (entries or {}).items() if each in shown}
     clusters = sorted(clusters, key=lambda cluster: (cluster == 0, cluster))
     listed = clusters if max(clusters) <= len(COLORS) else [0] * (0 in clusters)
     legend = alt.Legend(
         title="Cluster" if any(listed) else None,
         values=listed,
-        labelExpr="datum.value ? datum.value : 'No cluster'",
+        labelExpr=f"{_literal({str(each): shown[each][0] for each in listed})}[datum.value]",
+        labelLimit=260,
         orient="right",
         columns=1 + (len(listed) > 16),
         labelFontSize=12,
@@ -47,7 +55,7 @@ def cluster_colors(clusters: Sequence[int]) -> alt.Color:
         symbolOpacity=1,
         symbolStrokeWidth=0,
     )
-    scale = alt.Scale(domain=clusters, range=[color(cluster) for cluster in clusters])
+    scale = alt.Scale(domain=clusters, range=[shown[cluster][1] for cluster in clusters])
     return alt.Color("cluster:N", scale=scale, legend=legend if listed else None)
 
 

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from cardume.cli.assign import assign
 from cardume.cli.compare import compare
 from cardume.cli.demo import demo
 from cardume.cli.fit import fit
+from cardume.cli.name import name
 from cardume.cli.terminal import INTERRUPTED, complain
 
 
@@ -24,10 +26,12 @@ app = App(
     help="Find the best groups in a table or on a map. Try: cardume demo",
     help_format="plaintext",  # Markdown would double the time that --help takes.
     version=_version,
-    default_parameter=Parameter(negative_bool=()),
+    default_parameter=Parameter(negative_bool=(), negative_iterable=()),
     result_action="return_value",
 )
 app.command(fit)
+app.command(assign)
+app.command(name)
 app.command(compare)
 app.command(demo)
 

@@ -43,8 +43,10 @@ def compare(
 
     given = options.keywords(choice, place, run, reading)
     # Refuse now what would be refused after the long work.
-    target_files(output, map, inputs=[file, given.get("boundaries")], force=force)
+    targets = target_files(output, map, inputs=[file, given.get("boundaries")], force=force)
     with watching() as progress:
-        comparison = api.compare(file, k, truth, seeds=seeds, progress=progress, **given)
+        comparison = api.compare(
+            file, k, truth, seeds=seeds, progress=progress, _on_reading=targets.check_suits, **given
+        )
         saved = comparison.save(output, map=map, force=force)
     return report(comparison, saved)

@@ -27,7 +27,7 @@ def demo(
     k
         The number of clusters.
     output
-        A folder for clusters.csv. Without it, nothing is written.
+        A folder for clusters.csv and model.json. Without it, nothing is written.
     force
         Replace a different, earlier result.
     """
@@ -41,7 +41,7 @@ def demo(
     wines.insert_column(0, pl.Series("cultivar", ["ABC"[cultivar] for cultivar in data.target]))
     with watching() as progress:
         result = api.fit(wines, k, progress=progress)
-    saved = [_save(result, output, force)] if output else []
+    saved = _save(result, output, force) if output else []
 
     say("The UCI wine data, as shipped with scikit-learn: 178 wines from three cultivars.")
     print()
@@ -55,10 +55,12 @@ def demo(
     return status
 
 
-def _save(result: "Result", folder: Path, force: bool) -> Path:
+def _save(result: "Result", folder: Path, force: bool) -> list[Path]:
     """Save the result. A rerun finds its own output in place, and leaves it."""
     with TemporaryDirectory() as scratch:
-        fresh = result.save(scratch)
-        earlier = folder.expanduser() / fresh.name
-        is_rerun = earlier.is_file() and earlier.read_bytes() == fresh.read_bytes()
-    return earlier if is_rerun else result.save(folder, force=force)
+        earlier = {folder.expanduser() / path.name: path for path in result.save_all(scratch)}
+        is_rerun = all(
+            path.is_file() and path.read_bytes() == fresh.read_bytes()
+            for path, fresh in earlier.items()
+        )
+    return list(earlier) if is_rerun else result.save_all(folder, force=force)

@@ -19,6 +19,7 @@ def fit(
     map: options.Map = None,
     force: options.Force = False,
     choice: options.Columns | None = None,
+    clusters: options.Clusters | None = None,
     search: options.Search | None = None,
     regions: options.Regions | None = None,
     place: options.Place | None = None,
@@ -32,19 +33,21 @@ def fit(
     Parameters
     ----------
     k
-        The number of clusters (required, except with --grid or --min-size).
+        The number of clusters (or give --tiers, --like or --grid; for regions, --min-size).
     output
-        The folder for clusters.csv (the input, plus a cluster column) and clusters.gpkg.
+        The folder for clusters.csv (the input, plus a cluster column) and model.json.
     format
         The format of the table.
     """
     from cardume import api
     from cardume.api.result import target_files
 
-    given = options.keywords(choice, search, regions, place, run, reading)
+    given = options.keywords(choice, clusters, search, regions, place, run, reading)
     # Refuse now what would be refused after a long search.
-    target_files(output, format, map, inputs=[file, given.get("boundaries")], force=force)
+    inputs = [file, given.get("boundaries")]
+    has_tiers = "," in (given.get("tiers") or "") or (k is None and bool(given.get("like")))
+    targets = target_files(output, format, map, has_tiers, inputs=inputs, force=force)
     with watching() as progress:
-        result = api.fit(file, k, progress=progress, **given)
+        result = api.fit(file, k, progress=progress, _on_reading=targets.check_suits, **given)
         saved = result.save_all(output, format=format, map=map, force=force)
     return report(result, saved)

@@ -7,7 +7,14 @@ from cyclopts import Group, Parameter
 
 from cardume.io.options import FileOptions
 from cardume.workflow.column_options import ColumnOptions
-from cardume.workflow.options import Image, PlaceOptions, RegionOptions, RunOptions, SearchOptions
+from cardume.workflow.options import (
+    ClusterOptions,
+    Image,
+    PlaceOptions,
+    RegionOptions,
+    RunOptions,
+    SearchOptions,
+)
 
 
 def _section(title: str, **settings: Any) -> Parameter:
@@ -25,12 +32,14 @@ File = Annotated[
         "standard input, with one row for each thing to group.",
     ),
 ]
+Saved = Annotated[Path, Parameter(help="The folder that cardume fit wrote.")]
 Map = Annotated[Image | None, Parameter(help="Also draw the clusters, as map.png or map.svg.")]
 Force = Annotated[bool, Parameter(help="Replace an earlier result.")]
 
 Columns = Annotated[ColumnOptions, _section("Columns")]
+Clusters = Annotated[ClusterOptions, _section("Tiers, names and numbers")]
 Search = Annotated[SearchOptions, _section("Search")]
-Regions = Annotated[RegionOptions, _section("For --method regions")]
+Regions = Annotated[RegionOptions, _section("Sizes and regions")]
 Place = Annotated[PlaceOptions, _section("Where rows lie")]
 Run = Annotated[RunOptions, _section("Running")]
 Reading = Annotated[

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from cardume.io.text import paragraphs, printable
 
 if TYPE_CHECKING:
-    from cardume.api import Comparison, Result
+    from cardume.api import Assignment, Comparison, Model, Result
 
 INTERRUPTED = 130  # What shells report for Ctrl-C.
 QUIET_SECONDS = 1.5
@@ -27,10 +27,14 @@ def complain(message: str) -> None:
 
 def report(result: "Result | Comparison", saved: list[Path]) -> int:
     """Print the summary, and return the exit status."""
+    show(result, saved)
+    return INTERRUPTED if result.interrupted else 0
+
+
+def show(result: "Result | Comparison | Assignment | Model", saved: list[Path]) -> None:
     print(result.summary(_width()))
     for path in saved:
         print(f"Wrote {printable(str(path))}")
-    return INTERRUPTED if result.interrupted else 0
 
 
 def say(text: str) -> None:

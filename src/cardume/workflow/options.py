@@ -13,7 +13,7 @@ Effort = Literal["fast", "normal", "thorough"]
 Fitness = Literal["sse", "absolute", "determinant", "spatial"]
 Neighbors = Literal["queen", "rook", "nearest", "delaunay"]
 Islands = Literal["link", "separate"]
-Format = Literal["csv", "parquet"]
+Format = Literal["csv", "xlsx", "parquet"]
 Image = Literal["png", "svg"]
 
 
@@ -40,6 +40,25 @@ class PlaceOptions:
     boundaries: Path | None = None
     on: str | None = None
     neighbors: Neighbors | None = None
+
+
+@dataclass(frozen=True)
+class ClusterOptions:
+    """Tiers, names and numbers.
+
+    Parameters
+    ----------
+    tiers
+        Nested clusters, such as 8,3,3: eight, each split in three, and each of those in three.
+    names
+        A name for each cluster, as in 'A,B,C', or for some, as in '1=Families,3b=Students'.
+    like
+        The folder of an earlier fit. Clusters that resemble its own get their numbers and names.
+    """
+
+    tiers: str | None = None
+    names: str | None = None
+    like: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -78,30 +97,34 @@ class SearchOptions:
 
 @dataclass(frozen=True)
 class RegionOptions:
-    """Regions.
+    """Sizes and regions.
 
     Parameters
     ----------
-    compactness
-        The charge for long boundaries; 0 is none. By default, a moderate one.
     size
-        A column to measure regions by, such as population. By default, their number of rows.
+        A column to measure clusters by, such as population. By default, their number of rows.
     min_size
-        The least size of a region. Without k, make as many regions as this allows.
+        The least size of a cluster. For regions without k, make as many as this allows.
     max_size
-        The greatest size of a region.
+        The greatest size of a cluster.
     balance
-        Keep each region within this share of the mean size, such as 0.1.
+        Keep each cluster within this share of the mean size, such as 0.1.
+    compactness
+        For regions: the charge for long boundaries; 0 is none. By default, a moderate one.
     islands
-        Link each piece of the map to the nearest, as a ferry would, or keep them separate.
+        For regions: link each piece of the map to the nearest, as a ferry would, or keep it apart.
     """
 
-    compactness: float | None = None
     size: str | None = None
     min_size: float | None = None
     max_size: float | None = None
     balance: float | None = None
+    compactness: float | None = None
     islands: Islands = "link"
+
+    @property
+    def has_limits(self) -> bool:
+        return (self.min_size, self.max_size, self.balance) != (None, None, None)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -26,8 +27,10 @@ from cardume.workflow.options import (
     flag,
 )
 
+MOST_K = 100_000
+LONGEST_SIDE, MOST_UNITS = 2000, 250_000
 PLAIN_REGIONS = RegionOptions()
-OWNERS = {
+OWNERS: dict[str, Sequence[str]] = {
     "effort": ["genetic", "regions"],
     "time_limit": ["genetic", "regions"],
     "geography": ["genetic", "kmeans", "paper-ga"],
@@ -35,7 +38,10 @@ OWNERS = {
     "geo_tolerance": ["som"],
     "fitness": ["paper-ga"],
     "generations": ["paper-ga"],
-} | {name: ["regions"] for name in vars(PLAIN_REGIONS)}
+    "compactness": ["regions"],
+    "islands": ["regions"],
+    **dict.fromkeys(["size", "min_size", "max_size", "balance"], ("genetic", "kmeans", "regions")),
+}
 # For each number, its least and greatest values, and what to give instead of any other.
 LIMITS = {
     "time_limit": (math.ulp(0), 1e300, "a positive number of seconds"),
@@ -56,12 +62,12 @@ def make_estimator(
     given = _checked_options(search, regions)
     check_seeds(run.seed, 1, run.jobs)
     settings: dict[str, Any] = given | {"random_state": run.seed, "n_jobs": run.jobs}
+    settings.pop("size", None)
     if search.grid is not None:
         return SOM(_shape(settings.pop("grid"), k), n_clusters=k, **settings)
     if search.method == "regions":
         from cardume.estimators.regions import Regions
 
-        settings.pop("size", None)
         return Regions(None if k is None and regions.min_size else check_k(k), **settings)
     k = check_k(k)
     if search.method == "som":
@@ -89,6 +95,8 @@ def check_k(k: int | None) -> int:
         raise ValueError("Say how many clusters to find, as in -k 5 (k=5 in Python).")
     if not _is_whole(k) or k < 1:
         raise ValueError(f"k is {k!r}; give a whole number of clusters, 1 or more.")
+    if k > MOST_K:
+        raise ValueError(f"k is {k:,}, but the limit is {MOST_K:,}. Use a smaller -k.")
     return int(k)
 
 
@@ -117,11 +125,8 @@ def too_large_for_paper_ga(n_rows: int, k: int) -> str | None:
 
 def check_enough_rows(rows: NDArray[np.float64], k: int) -> None:
     """Refuse more clusters than there are distinct rows."""
-    # The first rows nearly always show enough variety, which spares a pass over the rest.
-    for sample in (rows[: 4 * k], rows):
-        distinct = pl.DataFrame(sample, orient="row").n_unique()
-        if distinct >= k:
-            return
+    if (distinct := distinct_rows(rows, k)) >= k:
+        return
     which = "" if distinct == len(rows) else " that differ in the chosen columns"
     raise ValueError(
         f"{k:,} clusters need at least {k:,} distinct rows, but the table has only "
@@ -129,13 +134,25 @@ def check_enough_rows(rows: NDArray[np.float64], k: int) -> None:
     )
 
 
+def distinct_rows(rows: NDArray[np.float64], enough: int) -> int:
+    """Count them, or stop at `enough` or more."""
+    # The first rows nearly always show enough variety, which spares a pass over the rest.
+    distinct = pl.DataFrame(rows[: 4 * enough], orient="row").n_unique()
+    return distinct if distinct >= enough else pl.DataFrame(rows, orient="row").n_unique()
+
+
 def _shape(grid: str | tuple[int, int], k: int | None) -> tuple[int, int]:
     """Read 10x10 or (10, 10), and check that it has units enough to merge."""
     text = "x".join(map(str, grid)) if isinstance(grid, tuple | list) else str(grid)
-    found = re.fullmatch(r"([1-9]\d{0,3}) *[xX] *([1-9]\d{0,3})", text.strip())
+    found = re.fullmatch(r"([1-9]\d{0,17}) *[xX] *([1-9]\d{0,17})", text.strip())
     if not found:
         raise ValueError(f"--grid is {grid!r}; give the map's rows and columns, as in 10x10.")
     rows, columns = map(int, found.groups())
+    if max(rows, columns) > LONGEST_SIDE or rows * columns > MOST_UNITS:
+        raise ValueError(
+            f"--grid {rows}x{columns} is too large: the limits are {LONGEST_SIDE:,} units a side, "
+            f"and {MOST_UNITS:,} in all. Use a smaller one."
+        )
     if k is not None and check_k(k) > rows * columns:
         raise ValueError(
             f"A {rows}x{columns} map has too few units for {k} clusters. "
@@ -166,6 +183,11 @@ def _checked_options(search: SearchOptions, regions: RegionOptions) -> dict[str,
                 raise ValueError(f"{flag(name)} is {value!r}; give {wanted}.")
     if search.method == "paper-ga" and search.geography and search.fitness != "spatial":
         raise ValueError("With paper-ga, --geography needs --fitness spatial. Add that too.")
+    if search.method != "regions" and regions.size is not None and not regions.has_limits:
+        raise ValueError(
+            "--size is for limits on size: add --min-size, --max-size or --balance. "
+            "To make some rows count for more, use --weights."
+        )
     return given
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import narwhals as nw
 import polars as pl
 
-from cardume.io.output import write_csv, write_parquet
+from cardume.io.output import write_table
 from cardume.io.table import Table, unused_name
 from cardume.workflow.locating import WAYS, Location
 from cardume.workflow.roles import Role
@@ -66,11 +66,15 @@ class Source:
         if self.frame is None:
             return self._with_shapes(added)[0]
         backend = self.frame.implementation
+        if backend.is_polars():
+            return self.frame.to_native().hstack(added)
         if backend.is_pandas():
             # Narwhals would lose the class of a GeoDataFrame. Blanks would make plain ints floats.
             array = backend.to_native_namespace().array
             columns = {
-                each.name: array(each.to_list(), "Int64") if each.has_nulls() else each.to_numpy()
+                each.name: array(each.to_list(), "Int64")
+                if each.has_nulls() and each.dtype.is_integer()
+                else each.to_numpy()
                 for each in added
             }
             return self.frame.to_native().assign(**columns)
@@ -78,19 +82,22 @@ class Source:
             nw.new_series(each.name, each.to_list(), backend=backend) for each in added
         ).to_native()
 
-    def write(self, added: pl.DataFrame, target: Path) -> None:
-        """Write the table and its new columns, in the format that the target's suffix names."""
-        if target.suffix == ".parquet":
+    def write(self, added: pl.DataFrame, path: Path, layer: str) -> None:
+        """Write the table and its new columns, in the format that the path's suffix names."""
+        suffix, header = path.suffix.lower(), [*self.table.header, *added.columns]
+        if suffix == ".gpkg":
+            from cardume.io.geopackage import as_geopackage
+
+            places = self.places_for("A GeoPackage")
+            path.write_bytes(as_geopackage(self._typed(added), places, layer))
+        elif suffix == ".parquet":
             cells, metadata = self._with_shapes(added)
-            write_parquet(cells, target, metadata)
+            write_table(cells, cells.columns, path, metadata=metadata)
+        elif suffix == ".xlsx":
+            write_table(self._typed(added), header, path)
         else:
             cells = self.table.with_decimal_points(self.numeric).hstack(added)
-            write_csv(cells, [*self.table.header, *added.columns], target, numeric=self.numeric)
-
-    def geopackage(self, added: pl.DataFrame, layer: str) -> bytes:
-        from cardume.io.geopackage import as_geopackage
-
-        return as_geopackage(self._typed(added), self.places_for("A GeoPackage"), layer)
+            write_table(cells, header, path, numeric=self.numeric)
 
     def _typed(self, added: pl.DataFrame) -> pl.DataFrame:
         return self.table.with_numbers(self.numeric).hstack(added)

@@ -1,0 +1,44 @@
+"""`cardume assign`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cardume.cli import options
+from cardume.cli.options import OUTPUT
+from cardume.cli.terminal import show, watching
+from cardume.workflow.options import Format
+
+
+def assign(
+    folder: options.Saved,
+    file: options.File,
+    /,
+    *,
+    output: Annotated[Path, OUTPUT],
+    format: Format | None = None,
+    map: options.Map = None,
+    force: options.Force = False,
+    place: options.Place | None = None,
+    reading: options.Reading | None = None,
+) -> None:
+    """Place new rows in the clusters of an earlier fit.
+
+    Example: cardume assign out new_towns.csv -o placed.csv
+
+    Parameters
+    ----------
+    output
+        A .csv, .xlsx, .parquet or .gpkg file, or a folder for clusters.csv.
+    format
+        With a folder, the format of the table. By default, csv.
+    """
+    from cardume import api
+    from cardume.api.assignment import target_files
+
+    given, model = options.keywords(place, reading), api.load(folder)
+    # Refuse now what would be refused after reading a long file.
+    target_files(output, format, map, inputs=[file, given.get("boundaries")], force=force)
+    with watching():
+        assignment = model.assign(file, **given)
+        saved = assignment.save(output, format=format, map=map, force=force)
+    show(assignment, saved)

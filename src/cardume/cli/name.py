@@ -1,0 +1,32 @@
+"""`cardume name`."""
+
+import shlex
+
+from cardume.cli import options
+from cardume.cli.terminal import say, show
+
+
+def name(folder: options.Saved, /, *names: str) -> None:
+    """Name the clusters of an earlier fit, or list them.
+
+    Example: cardume name out 1=Families '2=Young renters'
+
+    Parameters
+    ----------
+    names
+        Each a cluster's number or code, = and its name. Nothing after = takes a name away.
+    """
+    from cardume import api
+    from cardume.workflow.model_file import model_path
+    from cardume.workflow.naming import read_pairs
+
+    model = api.load(folder)
+    if not names:
+        return show(model, [])
+    model = model.named(read_pairs(names))
+    show(model, [model.save(model_path(folder), force=True)])
+    quoted = shlex.quote(str(folder))
+    say(
+        "Tables and maps written earlier are unchanged. New ones get the names from "
+        f"cardume assign {quoted}, and from cardume fit with --like {quoted}."
+    )

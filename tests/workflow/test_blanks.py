@@ -5,6 +5,7 @@ from preparing import planted, prepared, searched
 from scipy.sparse import csr_array
 from sklearn.metrics import adjusted_rand_score
 
+import cardume
 from cardume.workflow.blanks import filled_from_neighbors, known_shares, nearest_by_known
 from cardume.workflow.profiles import profile
 from cardume.workflow.scaling import fit_scaling
@@ -103,3 +104,14 @@ def test_a_subset_may_lack_a_whole_column():
     labels, _ = searched(part, 2)
     assert adjusted_rand_score(labels, searched(prepared(X[:30]), 2)[0]) == 1
     assert np.isnan(part.profile(labels).centers[:, 0]).all()
+
+
+def test_a_comparison_keeps_every_row(tmp_path):
+    X, groups, _ = planted(60, 6, 2, blanks=0.2)
+    X[7] = np.nan
+    comparison = cardume.compare(X, 2, groups, seeds=1)
+    assert comparison.methods["misclassified"].to_list() == [0] * 4
+    comparison.save(tmp_path)
+    saved = pl.read_csv(tmp_path / "labels.csv")
+    assert saved["som"].is_null().arg_true().to_list() == [7]
+    assert saved["has_blanks"].sum() == np.isnan(X).any(axis=1).sum() - 1

@@ -26,7 +26,7 @@ def test_counts_are_noticed_when_their_total_is_not_in_use():
     rng = np.random.default_rng(0)
     people = rng.lognormal(6, 0.7, 300).astype(int)
     columns = {"young": rng.binomial(people, 0.2), "old": rng.binomial(people, 0.3), "all": people}
-    assert cautioned(columns, 3, columns="young,old").endswith("--rate young,old/all")
+    assert cautioned(columns, 3, columns="young,old").endswith("--rate 'young, old/all'")
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])

@@ -102,6 +102,9 @@ def test_what_an_earlier_run_added_is_never_a_measurement():
     header = "distance,x,cluster,cluster_2,cluster_name,cluster_code,has_blanks,distance_2,unusual"
     selection = select(f"{header}\n3.5,1.5,1,2,7,11,0,0.4,0\n4.5,2.5,2,1,8,21,1,0.9,1\n")
     assert selection.values.columns == ["distance", "x"]
+    assert select("x,cluster,tier_2,distance\n1.5,1,1a,.2\n2.5,2,2a,.3\n").values.columns == ["x"]
+    assert select("x,genetic,kmeans,som\n1.5,1,1,2\n2.5,2,2,1\n").values.columns == ["x"]
+    assert select("genetic,regions\n1.5,4\n2.5,2\n").values.columns == ["genetic", "regions"]
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,8 @@ def _sorted_by_size(data: Prepared, labels: Labels) -> list[str]:
         return []
     # Once size is the trouble, every count that fits within the total should become a rate.
     within = [name for name in used if name != total and _fits(counts[name], size)]
-    option = shlex.quote(f"{','.join(runs(table, within))}/{total}")
+    # The spaces let a summary wrap it between names, and within quotes it can still be pasted.
+    option = shlex.quote(f"{', '.join(runs(table, within))}/{total}")
     return [
         f"The clusters sort rows mostly by size: they explain {share:.0%} of the variance of "
         f"{total}, and {len(parts[total])} columns are counts that grow with it. To group rows by "

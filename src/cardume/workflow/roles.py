@@ -14,10 +14,9 @@ ID_WORDS = re.compile(
 )
 DATE_WORDS = re.compile(r"(^|(?<!to)_)(date|datetime|timestamp)$")
 SHAPE_WORDS = re.compile(r"shape_(st_?)?(area|len|leng|length)|st_(area|length)_shape")
-CLUSTER = re.compile(r"(cluster(_name|_code)?|has_blanks)(_\d+)*", re.IGNORECASE)
-AFTER_CLUSTER = re.compile(
-    r"(distance|unusual|(tier|cluster)(_\d+)+(_name)?)(_\d+)?", re.IGNORECASE
-)
+CLUSTER = re.compile(r"(cluster|has_blanks)(_\d+|_name|_code)*", re.IGNORECASE)
+AFTER_CLUSTER = re.compile(r"(distance|unusual|tier_\d+)(_\d+|_name)*", re.IGNORECASE)
+COMPARED = re.compile(r"(genetic|kmeans|som|paper-ga|regions)(_\d+)?")
 DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}-\d\d|\d\d?[-/. ](\d\d?|\p{L}{3,9})[-/. ](\d\d){1,2}"
 TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?( ?(Z|UTC|[-+]\d\d(:?\d\d)?))?"
 DATE_TEXT = rf"^\s*(({DAY}|\p{{L}}{{3,9}}\.? \d\d?, \d{{4}})([T ]{TIME})?|{TIME})\s*$"
@@ -74,6 +73,8 @@ def find_role(table: Table, name: str) -> Role:
 
 def _is_added(table: Table, name: str) -> bool:
     """Whether an earlier run wrote the column. Elsewhere, a distance is a measurement."""
+    if COMPARED.fullmatch(name):
+        return {"genetic", "kmeans"}.issubset(table.cells.columns)
     while AFTER_CLUSTER.fullmatch(name) and (at := table.cells.get_column_index(name)):
         name = table.cells.columns[at - 1]
     return CLUSTER.fullmatch(name) is not None

@@ -95,7 +95,7 @@ def fit(
         place,
         {Role.SIZE: regions.size},
         placed_for=None if needs_graph_only and has_own_graph else geographic_option(search),
-        allow_blanks=is_regions,
+        keep_empty=is_regions,
     )
     if _on_reading:
         _on_reading(data.source)

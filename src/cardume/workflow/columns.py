@@ -116,8 +116,11 @@ def find_columns(table: Table, wanted: Sequence[str]) -> dict[str, str]:
     """What a table calls each of the columns that a model needs."""
     names, exact = table.cells.columns, set(wanted)
     present = exact.intersection(names)
-    others = [name for name in names if name not in exact]
-    found = {name: [name] if name in present else _named(name, others) for name in wanted}
+    others: dict[str, list[str]] = {}
+    for name in names:
+        if name not in exact:
+            others.setdefault(_fold(name), []).append(name)
+    found = {name: [name] if name in present else others.get(_fold(name), []) for name in wanted}
     if missing := [name for name, matches in found.items() if not matches]:
         raise ValueError(
             f"The table lacks {listing(missing)}, which the model needs. Add or rename "

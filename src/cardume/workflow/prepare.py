@@ -153,12 +153,12 @@ def prepare(
     named: Mapping[Role, str | None],
     *,
     placed_for: str | None = None,
-    allow_blanks: bool = False,
+    keep_empty: bool = False,
 ) -> Prepared:
     """Read, find places, choose columns and prepare them.
 
     `named` holds the columns that options give a role, and `placed_for` the option, if any, for
-    which every row needs a place. `allow_blanks` keeps even the rows that have no value at all.
+    which every row needs a place. `keep_empty` keeps even the rows that have no value at all.
     """
     if isinstance(place.neighbors, str):
         check_choice("--neighbors", place.neighbors, Neighbors)
@@ -205,7 +205,7 @@ def prepare(
     values, notes = values[[each.name for each in preparation.features]], notes + fitted
     rows = preparation.apply(values)
     data = Prepared(whole, kept, values, preparation, rows, weights, exact, place.neighbors, notes)
-    return data if allow_blanks else _without_empty_rows(data)
+    return data if keep_empty else _without_empty_rows(data)
 
 
 def _row_weights(table: Table, name: str, kept: NDArray[np.intp]) -> NDArray[np.float64]:

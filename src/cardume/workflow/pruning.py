@@ -26,14 +26,17 @@ def prune(values: pl.DataFrame, weights: NDArray[np.float64] | None, limit: floa
     """
     names = sorted(values.columns)
     correlations = _correlations(values[names], weights).round(10)
-    np.fill_diagonal(correlations, 0)
+    correlations = np.triu(correlations, 1) + np.triu(correlations, 1).T
     links = np.where(abs(correlations) >= limit, abs(correlations), 0)
+    counts, strengths = np.count_nonzero(links, axis=1), links.sum(axis=1)
     pruned = []
-    while links.any():
-        kept = np.lexsort((-links.sum(axis=1).round(8), -np.count_nonzero(links, axis=1)))[0]
+    while counts.any():
+        kept = np.lexsort((-strengths.round(8), -counts))[0]
         dropped = np.flatnonzero(links[kept])
         pruned += [Pruned(names[c], names[kept], float(correlations[kept, c])) for c in dropped]
-        links[dropped] = links[:, dropped] = 0
+        counts -= np.count_nonzero(links[:, dropped], axis=1)
+        strengths -= links[:, dropped].sum(axis=1)
+        links[dropped] = links[:, dropped] = counts[dropped] = 0
     return pruned
 
 

@@ -63,4 +63,4 @@ def _column(name: str, values: np.ndarray) -> pl.Series:
     is_odd_float = kind == "f" and values.itemsize != 4
     column = pl.Series(name, np.array(values, float if is_odd_float else values.dtype.name))
     column = column.fill_nan(None) if kind == "f" else column
-    return column.set(pl.Series(np.ma.getmask(values)), None) if np.ma.is_masked(values) else column
+    return column.scatter(np.flatnonzero(np.ma.getmask(values)), None)

@@ -84,7 +84,7 @@ def _sample(text: str, separator: str) -> list[Row]:
     with suppress(ValueError):  # An overlong cell: judge by the rows before it.
         for row in islice(split_rows(text, separator), SAMPLE_ROWS):
             rows.append(row)
-    return [row for row in rows if row.n_filled]
+    return [row for row in rows if any(map(str.strip, row.cells))]
 
 
 def _usual_width(rows: list[Row]) -> int:

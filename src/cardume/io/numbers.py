@@ -51,6 +51,7 @@ def _spelling(decimal: str, thousands: str) -> str:
 SPELLING: dict[Mark, str] = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 NUMBER = f"{SPELLING['.']}|{SPELLING[',']}"
 _NUMBER = re.compile(NUMBER)
+_MISSING = f"(?i)^(?:{'|'.join(map(pl.escape_regex, sorted(MISSING)))})$"
 
 
 class Reading(NamedTuple):
@@ -166,7 +167,7 @@ def _read_text(text: pl.Series, plain: pl.Series, decimal: Mark) -> Reading:
     if spelled.any():
         values = _parse(text, decimal).zip_with(spelled, values)
         values = values.set(_in_another_unit(text, spelled), None)
-    missing = text.str.to_lowercase().is_in(list(MISSING)).fill_null(True)
+    missing = text.str.contains(_MISSING).fill_null(True)
     return Reading(values, (values.is_null() & ~missing).arg_true(), decimal)
 
 

@@ -62,23 +62,6 @@ def write_table(
             _write_csv(cells, header, file, numeric)
 
 
-def write_csv(
-    cells: pl.DataFrame, header: list[str], target: Path, *, numeric: Collection[str] = ()
-) -> None:
-    with together() as stage:
-        write_table(cells, header, stage(target), numeric=numeric)
-
-
-def write_parquet(cells: pl.DataFrame, target: Path, metadata: dict[str, str] | None) -> None:
-    with together() as stage:
-        write_table(cells, cells.columns, stage(target), metadata=metadata)
-
-
-def write_bytes(data: bytes, target: Path) -> None:
-    with together() as stage:
-        stage(target).write_bytes(data)
-
-
 def as_text(column: pl.Series) -> pl.Series:
     if column.dtype in (pl.String, pl.Categorical, pl.Enum):
         return column.cast(pl.String)

@@ -64,7 +64,7 @@ def check_fits(cells: pl.DataFrame, header: list[str]) -> None:
             raise ValueError(f"The table has {size:,} {kind}, and Excel holds {limit:,}. {REMEDY}")
     for name, column in zip(header, cells, strict=True):
         is_text = column.dtype == pl.String
-        rows = (column.str.len_chars() > MAX_CHARACTERS).arg_true() if is_text else []
+        rows = (column.str.len_chars() > MAX_CHARACTERS).arg_true().to_list() if is_text else []
         if len(rows) or len(name) > MAX_CHARACTERS:
             place = f"Row {rows[0] + 1}" if len(rows) else "The name"
             raise ValueError(

@@ -65,6 +65,16 @@ def test_each_row_alone_is_placed_as_among_others(customers, tmp_path):
         assert alone["id"].to_list() == [new["id"][row]]
 
 
+def test_places_come_from_the_same_columns_or_from_boundaries(wells):
+    shapes = wells().assign(code=lambda table: [f"{n:04d}" for n in table.index])
+    flat = pd.DataFrame(shapes.drop(columns="geometry"))
+    placed = flat.assign(east=shapes.geometry.x, north=shapes.geometry.y)
+    result = cardume.fit(placed, 4, lon="east", lat="north", geography=0.5, method="kmeans")
+    assert (result.model.assign(placed).labels == result.labels).all()
+    joined = result.model.assign(flat, boundaries=shapes[["code", "geometry"]][::-1])
+    assert (joined.labels == result.labels).all()
+
+
 def test_places_may_come_in_another_coordinate_system(wells):
     result = cardume.fit(wells(), 5, geography=0.7, method="kmeans")
     assert (result.model.assign(wells().to_crs(3763)).labels == result.labels).all()
@@ -83,7 +93,7 @@ def test_methods_that_go_by_neighbors_say_why_they_cannot(wells, options, tmp_pa
     options |= {"generations": 200} if "fitness" in options else {}
     cardume.fit(wells(), 2, names="a,b", **options).save(tmp_path)
     assert cardume.load(tmp_path).names == {1: "a", 2: "b"}
-    with pytest.raises(ValueError, match="cannot place new rows: .* neighbors"):
+    with pytest.raises(ValueError, match=r"cannot place new rows: .* neighbors"):
         cardume.load(tmp_path).assign(wells())
 
 

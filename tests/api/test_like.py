@@ -11,7 +11,9 @@ COLUMNS = {"columns": "age,spend", "method": "kmeans"}
 
 def named_by_group(result):
     """Name each cluster after its true group."""
-    return result.named(dict(result.table.select("cluster", "group").unique().rows()))
+    return result.named(
+        dict(result.table.group_by("cluster").agg(pl.col("group").mode().first()).rows())
+    )
 
 
 @pytest.mark.parametrize("options", [{}, {"scale": "range"}, {"log": "spend"}, {"balance": 0.5}])

@@ -40,8 +40,8 @@ def test_a_workbook_has_numbers_and_text_and_replaces_the_other_format(run):
     assert "clusters.csv already exists" in run("fit in.csv -k 2 -o out --format xlsx")[2]
     assert run("fit in.csv -k 2 -o out --format xlsx --force --names", "=1+1,b")[0] == 0
     assert sorted(contents("out")) == ["clusters.xlsx", "model.json"]
-    rows = CalamineWorkbook.from_path("out/clusters.xlsx").get_sheet_by_index(0).to_python()
-    assert rows[1] == ["a", 1, 2, 1, "=1+1"]
+    book = CalamineWorkbook.from_path("out/clusters.xlsx", load_merged_cells=False)
+    assert book.get_sheet_by_index(0).to_python()[1] == ["a", 1, 2, 1, "=1+1"]
 
 
 def test_an_input_in_another_format_is_not_taken_for_an_earlier_result(run):

@@ -72,7 +72,8 @@ def _read(model: Classification, source: Any, place: PlaceOptions, reading: File
         raise ValueError("The table has no rows of data. Give one row for each thing to place.")
     found, names = find_columns(table, model.preparation.inputs), table.cells.columns
     pair = model.coordinates
-    if place == PlaceOptions() and table.places is None and pair and set(pair) <= set(names):
+    is_unsaid = all(each is None for each in (table.places, *vars(place).values()))
+    if is_unsaid and pair and set(pair) <= set(names):
         place = replace(place, lon=pair[0], lat=pair[1])
     ids = [name for name in model.ids if name in names]
     location = locate(table, place, ids or None, reading.layer)

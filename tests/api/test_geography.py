@@ -151,7 +151,7 @@ def test_soft_geography_trades_variance_for_neighbors(areas, options):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"min_size": 20}, r"total is 25. Lower --min-size"),
+        ({"min_size": 20}, r"total is 25. Loosen the limits"),
         ({"k": 1, "islands": "separate"}, r"[Rr]ow 25 \(counting from 1; 0118\)"),
         ({"k": 26}, "25 rows"),
         ({"k": None}, "how many clusters"),

@@ -42,7 +42,7 @@ def test_a_group_that_is_gone_leaves_a_gap_and_a_new_one_takes_no_old_number(cus
 def test_centers_are_matched_when_a_column_is_gone(customers):
     old = named_by_group(cardume.fit(customers(), 4, rate="returns/orders"))
     new = cardume.fit(customers(300, 1).drop("returns"), like=old, **COLUMNS)
-    assert new.match.agreement is None
+    assert new.match.agreement is None and "it also used returns" in new.notes[-1]
     assert (new.table["cluster_name"] == new.table["group"]).all()
     with pytest.raises(ValueError, match="no column in common"):
         cardume.fit(pl.DataFrame({"other": [1.5, 2, 9]}), 2, like=old)

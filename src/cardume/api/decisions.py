@@ -11,6 +11,7 @@ from cardume.workflow.classification import Classification, Cluster
 from cardume.workflow.codes import numbers, parent_of
 from cardume.workflow.columns import listing
 from cardume.workflow.matching import Match
+from cardume.workflow.preparation import Preparation
 from cardume.workflow.prepare import Prepared
 from cardume.workflow.profiles import Profiles
 from cardume.workflow.tiers import Plan, Tier
@@ -39,6 +40,18 @@ def on_search(data: Prepared, plan: Plan, tiers: list[Tier]) -> list[str]:
             f"{data.source.unused_name('has_blanks')}. Centers and sums use known values only."
         )
     return notes
+
+
+def on_preparation(old: Preparation, new: Preparation) -> list[str]:
+    """It is easy to think that --like repeats the earlier fit's options."""
+    then, now = (list(dict.fromkeys(f.column for f in each.features)) for each in (old, new))
+    changes = [f"its columns were {old.describe()}"] * (old.describe() != new.describe())
+    for words, these, those in ("it also used", then, now), ("it did not use", now, then):
+        folded = {name.casefold() for name in those}
+        if others := [name for name in these if name.casefold() not in folded]:
+            changes.append(f"{words} {listing(others, 8)}")
+    text = f"--like does not repeat the earlier fit's options: {'; '.join(changes)}."
+    return [text] * bool(changes)
 
 
 def on_match(match: Match) -> list[str]:

@@ -131,6 +131,8 @@ def _described(
     else:
         geography = Geography(agreement(top, data) if has_neighbors else None)
     notes = data.notes + decisions.on_search(data, plan, tiers) + cautions(data, top)
+    if old:
+        notes += decisions.on_preparation(old.preparation, data.preparation)
     return Result(
         method=plan.search.method,
         fitness=plan.search.fitness,

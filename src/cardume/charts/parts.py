@@ -6,7 +6,7 @@ from typing import Any
 
 import altair as alt
 
-from cardume.charts.palette import COLORS, FAINT_INK, INK, color
+from cardume.charts.palette import FAINT_INK, INK, color
 
 
 def inline(records: Sequence[dict[str, Any]]) -> alt.InlineData:
@@ -39,8 +39,9 @@ def cluster_colors(
     """
     shown = {each: (str(each or "No cluster"), color(each)) for each in clusters}
     shown |= {each: entry for each, entry in (entries or {}).items() if each in shown}
+    is_distinct = len({paint for _, paint in shown.values()}) == len(shown)
     clusters = sorted(clusters, key=lambda cluster: (cluster == 0, cluster))
-    listed = clusters if max(clusters) <= len(COLORS) else [0] * (0 in clusters)
+    listed = clusters if is_distinct else [0] * (0 in clusters)
     legend = alt.Legend(
         title="Cluster" if any(listed) else None,
         values=listed,

@@ -111,7 +111,8 @@ def _check_tree(model: Classification) -> None:
         _require(depths.keys() >= set(split.codes), "a split names an unknown cluster")
         parent, *others = {parent_of(code) for code in split.codes}
         _require(parent in waiting and not others, "its splits do not follow its tiers")
-        waiting = (waiting - {parent}) | (parents & set(split.codes))
+        waiting.remove(parent)
+        waiting |= parents.intersection(split.codes)
         reached |= set(split.codes)
     _require(reached == set(codes), "a cluster has no center")
     last = model.tier(len(model.tiers) - 1)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from cardume import datasets, metrics
     from cardume.api import Assignment, Comparison, Model, Result, compare, fit, load
+    from cardume.diagnostics.choice import Choice, choose_k
     from cardume.estimators.genetic_clustering import GeneticClustering
     from cardume.estimators.genetic_kmeans import GeneticKMeans
     from cardume.estimators.kmeans import KMeans
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "SOM",
     "Assignment",
+    "Choice",
     "Comparison",
     "GeneticClustering",
     "GeneticKMeans",
@@ -24,6 +26,7 @@ __all__ = [
     "Model",
     "Regions",
     "Result",
+    "choose_k",
     "compare",
     "datasets",
     "fit",
@@ -36,6 +39,7 @@ __all__ = [
 # Names load on first use, so that `cardume --help` imports no numerical library.
 _HOMES = {
     "Assignment": "cardume.api",
+    "Choice": "cardume.diagnostics.choice",
     "Comparison": "cardume.api",
     "GeneticClustering": "cardume.estimators.genetic_clustering",
     "GeneticKMeans": "cardume.estimators.genetic_kmeans",
@@ -44,6 +48,7 @@ _HOMES = {
     "Regions": "cardume.estimators.regions",
     "Result": "cardume.api",
     "SOM": "cardume.estimators.som",
+    "choose_k": "cardume.diagnostics.choice",
     "compare": "cardume.api",
     "fit": "cardume.api",
     "load": "cardume.api",

@@ -1,0 +1,52 @@
+"""Good partitions for one cluster, two, three and so on, each grown from the one before."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from cardume.algorithms.hartigan import Hartigan
+from cardume.algorithms.seeding import strata
+from cardume.blocks.memory import Blocks
+from cardume.blocks.nearest import nearest
+
+
+class Curve(NamedTuple):
+    """Entry i is for i + 1 clusters."""
+
+    centers: list[np.ndarray]
+    labels: list[np.ndarray]
+    inertias: np.ndarray
+
+
+def trace(table: np.ndarray, most: int, rng: np.random.Generator, children: int = 3) -> Curve:
+    """Add a center, descend, and try some mutants. So the inertia never rises."""
+    centers, labels, inertias = zip(*_grow(Blocks(table), most, rng, children), strict=True)
+    return Curve(list(centers), list(labels), np.array(inertias))
+
+
+def with_another(blocks: Blocks, centers: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Add a row as a center, drawn by its squared error."""
+    squares = np.empty(blocks.length)
+    nearest(blocks, centers, squares)
+    row = strata(squares, 1, rng) if blocks.weighted(squares).any() else np.zeros(1, int)
+    return np.vstack([centers, blocks.take(row)])
+
+
+def _grow(
+    blocks: Blocks, most: int, rng: np.random.Generator, children: int
+) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
+    table, stop = blocks.table, np.zeros(1, bool)
+    centers, labels = table.mean(axis=0, keepdims=True), np.zeros(len(table), np.int32)
+    cost = float(np.square(table - centers).sum())
+    yield centers, labels, cost
+    for count in range(2, most + 1):
+        centers = with_another(blocks, centers, rng)
+        if cost:
+            hartigan = Hartigan(blocks, count, stop)
+            partition = hartigan.start(nearest(blocks, centers), centers)
+            hartigan.settle(partition)
+            hartigan.breed(partition, None, children, int(rng.integers(2**63)), np.inf)
+            centers, cost = hartigan.centers(partition), hartigan.cost(partition)
+            labels = partition.labels[: len(table)]
+        yield centers, labels, cost

@@ -1,0 +1,113 @@
+"""From the tests to a verdict and one number of clusters."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from sklearn.metrics import adjusted_rand_score
+
+from cardume.diagnostics import references
+from cardume.diagnostics.curves import Curve, trace
+from cardume.diagnostics.references import Gap, measure_gap
+from cardume.diagnostics.shapes import Shapes, find_shapes
+from cardume.diagnostics.specimen import Specimen
+from cardume.diagnostics.stability import stabilities
+from cardume.diagnostics.valleys import find_valleys
+
+Verdict = Literal["separated", "overlapping", "none"]
+
+_LOOK_PAST = 2  # Further values of k, to tell a peak of the gap from a slope.
+_SURE_VALLEY = 2.6
+_SURE_GAP, _LEAST_GAP = 4.0, 0.02
+STABLE = 0.85
+_AGREEING = 0.9  # An adjusted Rand index.
+_LOPSIDED, _VERY_LOPSIDED = 2.0, 4.0
+
+
+@dataclass(frozen=True)
+class Findings:
+    k: int
+    reason: str
+    runner_up: int | None
+    verdict: Verdict
+    warnings: list[str]
+    shapes: Shapes | None
+    """Set where k-means would split these groups wrongly."""
+    curve: Curve
+    gap: Gap
+    stability: np.ndarray
+    """For each k, that of its least stable cluster."""
+
+
+def examine(specimen: Specimen, most: int, rng: np.random.Generator, threads: int) -> Findings:
+    """Run every test for up to `most` clusters."""
+    plain, jittered = specimen.plain, specimen.jittered
+    curve = trace(plain, min(most + _LOOK_PAST, len(plain) - 1), rng, children=24)
+    gap = measure_gap(plain, curve.inertias, references.box, rng, threads)
+    stability = np.array(
+        [each.min() for each in stabilities(plain, curve.labels[:most], rng, threads)]
+    )
+    valleys = find_valleys(jittered, most, rng)
+    apart = int(np.flatnonzero(valleys.every > _SURE_VALLEY).max(initial=0)) + 1
+    k, reason, runner_up = _by_scores(gap, stability, apart)
+
+    rivals = [curve.labels[each - 1] for each in {k, int(gap.sizes.argmax()) + 1}]
+    shapes, warnings = find_shapes(jittered, rivals, rng), []
+    verdict: Verdict = "separated"
+    if shapes and shapes.n_groups <= most:
+        groups = shapes.n_groups
+        is_missed = adjusted_rand_score(shapes.place(plain), curve.labels[groups - 1]) < _AGREEING
+        if is_missed or groups != k:
+            warnings = _warnings(shapes, _LOPSIDED if is_missed else _VERY_LOPSIDED)
+        if warnings and apart <= groups:
+            reason = f"a mixture of Gaussians finds {groups} groups with clear gaps between them"
+            k, runner_up = groups, k if k != groups else None
+        else:
+            warnings = []
+        shapes = shapes if warnings and is_missed else None
+    elif valleys.some.max() > _SURE_VALLEY:
+        shapes = None
+    elif _beats_references(plain, most, rng, threads):
+        verdict = "overlapping"
+    else:
+        verdict, k, runner_up, shapes = "none", 1, None, None
+        reason = "no split fits clearly better than it would on like data without groups"
+    return Findings(k, reason, runner_up, verdict, warnings, shapes, curve, gap, stability)
+
+
+def _by_scores(gap: Gap, stability: np.ndarray, apart: int) -> tuple[int, str, int | None]:
+    """Take the peak of the gap, or if it keeps rising, the best k whose clusters are stable."""
+    sizes, errors = gap
+    ks = np.arange(2, len(stability) + 1)
+    peak = int(sizes[1:].argmax()) + 2
+    if peak <= len(stability) and sizes[peak - 1] > sizes[-1] + errors[-1]:
+        reason = "the gap statistic peaks there"
+    elif (stability[1:] >= STABLE).any():
+        ks = ks[stability[1:] >= STABLE]
+        reason = (
+            "it has the highest gap statistic among those whose clusters all survive resampling"
+        )
+    else:
+        sizes, errors = stability, np.full(len(stability), 0.05)
+        reason = "its weakest cluster best survives resampling, though no k is very stable"
+    best, *others = ks[np.argsort(-sizes[ks - 1], kind="stable")].tolist()
+    if apart > best:
+        return apart, "that many clusters all have clear gaps between them", best
+    is_close = others and sizes[others[0] - 1] > sizes[best - 1] - errors[best - 1]
+    return best, reason, others[0] if is_close else None
+
+
+def _warnings(shapes: Shapes, limit: float) -> list[str]:
+    ratios = {"stretched": shapes.stretch, "uneven": shapes.unevenness}
+    return [name for name, ratio in ratios.items() if ratio > limit]
+
+
+def _beats_references(table: np.ndarray, most: int, rng: np.random.Generator, threads: int) -> bool:
+    """Whether some k fits better than on uniform data, and than on the columns' own values."""
+    # The table gets no more effort than its references do.
+    inertias, is_ahead = trace(table, most, rng).inertias, np.arange(most) > 0
+    for reference in references.copula, references.flat:
+        if is_ahead.any():
+            sizes, errors = measure_gap(table, inertias, reference, rng, threads)
+            is_ahead &= sizes > np.maximum(_SURE_GAP * errors, _LEAST_GAP)
+    return bool(is_ahead.any())

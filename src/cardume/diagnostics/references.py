@@ -1,0 +1,82 @@
+"""Tables with no groups that are otherwise like a given one, and how far it beats them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from cardume.blocks.threads import run_all
+from cardume.diagnostics.curves import trace
+from cardume.diagnostics.specimen import principal_axes
+
+_DRAWS = 10
+_CORRECTIONS = 4
+
+Reference = Callable[[np.ndarray, np.random.Generator], np.ndarray]
+
+
+class Gap(NamedTuple):
+    """For each k: the references' mean log inertia less the table's, and its standard error."""
+
+    sizes: np.ndarray
+    errors: np.ndarray
+
+
+def box(table: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Uniform on the principal axes, as in Tibshirani, Walther and Hastie (2001)."""
+    scores = table @ principal_axes(table, table.shape[1])
+    return rng.random(scores.shape) * np.ptp(scores, axis=0)
+
+
+def flat(table: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Uniform, with the table's variances along its principal axes.
+
+    Of the usual shapes without groups, this is the one that k-means fits best.
+    """
+    spreads = (table @ principal_axes(table, table.shape[1])).std(axis=0)
+    return _uncorrelated(rng.random((len(table), len(spreads)))) * spreads
+
+
+def copula(table: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Each column's own values, ranked as correlated normal ones are.
+
+    The normal correlations are corrected until those of the ranks match the table's.
+    """
+    table = table[:, np.ptp(table, axis=0) > 0]
+    noise = _uncorrelated(rng.normal(size=table.shape))
+    correlations = wanted = _rank_correlations(table)
+    values = np.sort(table, axis=0)
+    for _ in range(_CORRECTIONS):
+        variances, axes = np.linalg.eigh(correlations)
+        normal = noise @ (axes * np.sqrt(variances.clip(0)) @ axes.T)[: noise.shape[1]]
+        drawn = np.empty_like(values)
+        np.put_along_axis(drawn, normal.argsort(axis=0), values, axis=0)
+        correlations = correlations + wanted - _rank_correlations(drawn)
+    return drawn
+
+
+def measure_gap(
+    table: np.ndarray,
+    inertias: np.ndarray,
+    reference: Reference,
+    rng: np.random.Generator,
+    threads: int,
+) -> Gap:
+    def draw(own: np.random.Generator, _: int) -> np.ndarray:
+        return trace(np.ascontiguousarray(reference(table, own)), len(inertias), own).inertias
+
+    floor = 1e-12 * inertias[0]
+    logs = np.log(np.maximum(run_all(draw, rng.spawn(_DRAWS), threads), floor))
+    errors = logs.std(axis=0, ddof=1) * np.sqrt(1 + 1 / _DRAWS)
+    return Gap(logs.mean(axis=0) - np.log(np.maximum(inertias, floor)), errors)
+
+
+def _uncorrelated(noise: np.ndarray) -> np.ndarray:
+    """Remove the chance variances and correlations, which would only blur the comparison."""
+    return np.linalg.qr(noise - noise.mean(axis=0))[0] * np.sqrt(len(noise))
+
+
+def _rank_correlations(table: np.ndarray) -> np.ndarray:
+    from scipy.stats import rankdata
+
+    return np.atleast_2d(np.corrcoef(rankdata(table, axis=0), rowvar=False))

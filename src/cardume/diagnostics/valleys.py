@@ -1,0 +1,64 @@
+"""Whether rows thin out between clusters, judged on rows that had no part in finding them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial.distance import cdist
+
+from cardume.diagnostics.curves import trace
+from cardume.diagnostics.specimen import principal_axes
+
+_DEPTH = 0.9  # A valley has under this share of the rows that lie at either center.
+
+
+class Valleys(NamedTuple):
+    """For each k, z-scores: that some clusters are set apart from the rest, and that all are."""
+
+    some: np.ndarray
+    every: np.ndarray
+
+
+def find_valleys(table: np.ndarray, most: int, rng: np.random.Generator) -> Valleys:
+    """Cluster each half of the shuffled rows, and count in the other."""
+    halves = table[::2].copy(), table[1::2].copy()
+    scores = np.zeros((2, most))
+    for fitted, counted in halves, halves[::-1]:
+        for centers in trace(fitted, min(most, len(fitted)), rng, children=10).centers[1:]:
+            scores[:, len(centers) - 1] += _passes(centers, counted)
+    return Valleys(*scores / np.sqrt(2))
+
+
+def _passes(centers: np.ndarray, table: np.ndarray) -> tuple[float, float]:
+    """Join all centers by the shallowest valleys, and score the deepest and shallowest of those.
+
+    So the arms of a skewed cloud, which meet in its core, do not count as apart.
+    """
+    axes = principal_axes(centers, len(centers) - 1)
+    centers, table = centers @ axes, table @ axes
+    labels, apart = cdist(table, centers).argmin(axis=1), cdist(centers, centers)
+    # Two centers are neighbors unless a third is nearer to both.
+    are_neighbors = apart <= np.maximum(apart[:, None], apart[None]).min(axis=2)
+    scores, lift = np.zeros_like(apart), len(table)
+    for one, other in zip(*np.triu(are_neighbors, 1).nonzero(), strict=True):
+        is_theirs = (labels == one) | (labels == other)
+        scores[one, other] = lift + _valley(
+            table - centers[one], centers[other] - centers[one], is_theirs
+        )
+    passes = minimum_spanning_tree(scores).data - lift
+    return passes.max(), passes.min()
+
+
+def _valley(offsets: np.ndarray, line: np.ndarray, is_theirs: np.ndarray) -> float:
+    """Count rows in three equal lengths of a tube: around each end of a line, and midway.
+
+    Under any log-concave density, the middle expects no fewer than the emptier end.
+    """
+    if not is_theirs.any() or not line.any():
+        return 0.0
+    along = offsets @ line / (line @ line)
+    across = np.square(offsets - np.outer(along, line)).sum(axis=1)
+    is_inside = across <= np.quantile(across[is_theirs], 0.9) + 1e-9 * (line @ line)
+    first, middle, last = np.histogram(along[is_inside], 3, (-0.25, 1.25))[0]
+    end = min(first, last)
+    return float((_DEPTH * end - middle) / np.sqrt(_DEPTH * max(end + middle, 1)))

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from cardume.api.labelling import Labelling, title
 from cardume.api.saving import Folder, Inputs, Targets, cluster_targets, save_table
-from cardume.api.summary import counted, percent
 from cardume.io.output import check_target, together
 from cardume.io.text import panels, paragraphs, shorten
 from cardume.workflow.assigning import Findings
 from cardume.workflow.classification import CAVEATS
+from cardume.workflow.figures import counted, percent
 from cardume.workflow.model_file import NAME
 from cardume.workflow.options import Format, Image
 

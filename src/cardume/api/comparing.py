@@ -1,23 +1,25 @@
 """`cardume.compare`: every method on the same table."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
-import numpy as np
-import polars as pl
 from numpy.typing import ArrayLike
 
+from cardume.api.commands import command
 from cardume.api.comparison import Comparison
+from cardume.api.examination import Tests
 from cardume.api.keywords import flat_keywords
+from cardume.diagnostics.choice import VERDICTS
 from cardume.io.options import FileOptions
+from cardume.workflow.choosing import check_k_max, chosen_k, diagnose
 from cardume.workflow.column_options import ColumnOptions
 from cardume.workflow.options import Method, PlaceOptions, RunOptions
 from cardume.workflow.prepare import Prepared, prepare
 from cardume.workflow.roles import Role
 from cardume.workflow.running import agreement, shows_neighbors
 from cardume.workflow.search import (
+    PLAIN_REGIONS,
     check_enough_rows,
     check_k,
     check_seeds,
@@ -34,6 +36,7 @@ def compare(
     k: int | None = None,
     truth: str | ArrayLike | None = None,
     *,
+    k_max: int | None = None,
     seeds: int = 5,
     progress: Callable[[float, float], None] | None = None,
     _on_reading: Callable[[Source], None] | None = None,
@@ -48,10 +51,12 @@ def compare(
     ----------
     X : array of shape (n_rows, n_columns), data frame or path
         An array is scaled like any other table, and all its columns are used.
-    k : int
-        The number of clusters.
+    k : int, optional
+        The number of clusters. By default it is chosen, unless there are no groups to compare on.
     truth : str or array of shape (n_rows,), optional
         Each row's true class, or the name of a column that holds it and is never clustered on.
+    k_max : int, optional
+        As in `fit`.
     seeds : int
         How many times each method runs, on the seeds from `seed` on.
     progress : callable, optional
@@ -70,16 +75,18 @@ def compare(
     >>> cardume.compare(X, 3, truth, seeds=1).methods["misclassified"].to_list()
     [0, 0, 0, 0]
     """
-    k, all_seeds = check_k(k), check_seeds(run.seed, seeds, run.jobs)
+    settings = {"k": k, "k_max": k_max, "truth": truth, "seeds": None if seeds == 5 else seeds}
+    k, all_seeds = k if k is None else check_k(k), check_seeds(run.seed, seeds, run.jobs)
+    check_k_max(k_max)
     truth_column = truth if isinstance(truth, str) else None
-    if isinstance(X, np.ndarray | list | tuple):
-        X = _as_table(X)
-        if choice.columns is None and choice.id is None and truth_column is None:
-            # Or a column of rising whole numbers would be taken for ids.
-            choice = replace(choice, columns=",".join(X.columns))
     data = prepare(X, reading, choice, place, {Role.TRUTH: truth_column})
     if _on_reading:
         _on_reading(data.source)
+    diagnosis = None
+    if k is None:
+        diagnosis = diagnose(data, None, k_max, run)
+        if (k := chosen_k(data, diagnosis, PLAIN_REGIONS)) == 1:
+            raise ValueError(f"{VERDICTS['none']} To compare the methods all the same, give -k.")
     check_enough_rows(data.rows, k)
     if truth is not None:
         truth = read_truth(data.source.table, data.named.get(Role.TRUTH, truth), k)[data.kept]
@@ -93,12 +100,15 @@ def compare(
     except KeyboardInterrupt:
         if not trials:
             raise
+    is_cut_short = len(trials) < len(methods) * seeds
     return Comparison(
         k=k,
         columns=data.values.columns,
         scale=choice.scale,
-        interrupted=len(trials) < len(methods) * seeds,
+        interrupted=is_cut_short,
         notes=data.notes + notes,
+        command=command("compare", X, settings, choice, place, run, reading),
+        _tests=Tests(data, k, k_max, run, is_cut_short, diagnosis),
         _trials=trials,
         _truth=truth,
         _data=data,
@@ -124,15 +134,3 @@ def _methods(data: Prepared, k: int, has_neighbors: bool) -> tuple[list[Method],
         if is_map:
             notes.append("Left out regions: they need a place for every row, and few enough rows.")
     return methods, notes
-
-
-def _as_table(X: ArrayLike) -> pl.DataFrame:
-    try:
-        if np.iscomplexobj(X):
-            raise TypeError("it holds complex numbers")
-        rows = np.asarray(X, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"X is not a table of numbers ({error}). Give a data frame.") from None
-    if rows.ndim != 2:
-        raise ValueError(f"X has shape {rows.shape}; give an array of shape (n_rows, n_columns).")
-    return pl.DataFrame(rows, orient="row")

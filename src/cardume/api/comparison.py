@@ -11,8 +11,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from cardume.api.examination import Tests
+from cardume.api.headline import headline
 from cardume.api.saving import Folder, Targets, checked_targets, save_table
 from cardume.api.scoreboard import CUT_SHORT, agreements, confusions, overview, scores
+from cardume.diagnostics.choice import Choice
 from cardume.io.output import together, write_table
 from cardume.io.text import paragraphs
 from cardume.metrics import Confusion, confusion, disagreement, misclassified
@@ -41,6 +44,8 @@ class Comparison:
         Whether Ctrl-C kept some runs from finishing. Those are left out.
     notes : list of str
         Rows, columns and methods left out, and why.
+    command : str
+        The command, or for data in memory the Python call, that repeats this comparison.
     """
 
     k: int
@@ -48,11 +53,23 @@ class Comparison:
     scale: str
     interrupted: bool
     notes: list[str]
+    command: str
+    _tests: Tests
     _trials: list[Trial]
     _truth: NDArray[Any] | None
     _data: Prepared
     _agreeing: Callable[[NDArray[np.int64]], float | None] | None
     """Gives the share of neighbor pairs within one cluster, where there are neighbors."""
+
+    @property
+    def choice(self) -> Choice | None:
+        """The tests for groups, as in `Result.choice`."""
+        return self._tests.diagnosis.choice
+
+    @property
+    def headline(self) -> list[str]:
+        """The verdict, the choice of k and the warnings, as sentences."""
+        return headline(self._tests.diagnosis, self.k, is_chosen=self._tests.done is not None)
 
     @cached_property
     def methods(self) -> Any:
@@ -122,6 +139,7 @@ class Comparison:
         how = self._data.preparation.describe()
         opening = [overview(self._source.name, self.k, shape, how), *self.notes]
         parts = [
+            paragraphs(self.headline, width),
             paragraphs(opening + [CUT_SHORT] * self.interrupted, width),
             scores(self._methods, width),
             agreements(self._agreement, width),

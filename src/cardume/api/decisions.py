@@ -5,11 +5,12 @@ import re
 import numpy as np
 
 from cardume.api.labelling import title
-from cardume.api.summary import MAX_TABLE_LINES, counted, percent
+from cardume.api.summary import MAX_TABLE_LINES
 from cardume.io.text import paragraphs
 from cardume.workflow.classification import Classification, Cluster
 from cardume.workflow.codes import numbers, parent_of
 from cardume.workflow.columns import listing
+from cardume.workflow.figures import counted, percent
 from cardume.workflow.matching import Match
 from cardume.workflow.preparation import Preparation
 from cardume.workflow.prepare import Prepared

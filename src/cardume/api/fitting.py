@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from cardume.api import decisions
+from cardume.api.commands import command
+from cardume.api.examination import Examination, Tests
 from cardume.api.geography import Geography, measure
 from cardume.api.keywords import flat_keywords
 from cardume.api.labelling import Labelling
@@ -14,6 +16,7 @@ from cardume.api.modelling import classify
 from cardume.api.result import Result
 from cardume.io.options import FileOptions
 from cardume.workflow.cautions import cautions
+from cardume.workflow.choosing import check_k_max, chosen_k, diagnose
 from cardume.workflow.classification import Classification
 from cardume.workflow.column_options import ColumnOptions
 from cardume.workflow.matching import check_comparable, matched
@@ -30,7 +33,7 @@ from cardume.workflow.roles import Role
 from cardume.workflow.running import agreement, row_sizes, shows_neighbors
 from cardume.workflow.search import check_enough_rows, geographic_option, too_large_for_paper_ga
 from cardume.workflow.source import Source
-from cardume.workflow.tiers import Plan, Tier
+from cardume.workflow.tiers import Plan, Tier, finds_k
 
 
 @flat_keywords
@@ -38,6 +41,7 @@ def fit(
     source: Any,
     k: int | None = None,
     *,
+    k_max: int | None = None,
     progress: Callable[[float, float], None] | None = None,
     _on_reading: Callable[[Source], None] | None = None,
     choice: ColumnOptions,
@@ -59,9 +63,11 @@ def fit(
     source : path or data frame
         A table or a geographic file; a GeoDataFrame; or a pandas, Polars or other frame that
         Narwhals knows.
-    k : int
-        The number of clusters. It may be left out with `tiers`, `like` or `grid`, and for regions
-        with `min_size`.
+    k : int, optional
+        The number of clusters. By default it is chosen, and is 1 where there are no groups; but
+        `tiers`, `like`, `grid` and, for regions, `min_size` each settle it in their own way.
+    k_max : int, optional
+        The largest k to test. By default 12, or a little past `k`.
     progress : callable, optional
         Called during the search with the fraction done and the best sum of squares so far.
     {options}
@@ -79,8 +85,8 @@ def fit(
     [(1, 3, 10.0), (2, 2, 92.0)]
     """
     old = _earlier(clusters.like)
-    finds_k = search.grid is not None or (search.method == "regions" and regions.min_size)
-    inherited = old.tiers if old and k is None and not finds_k else None
+    check_k_max(k_max)
+    inherited = old.tiers if old and k is None and not finds_k(search, regions) else None
     plan = Plan(k, inherited if clusters.tiers is None else clusters.tiers, search, regions, run)
     names = {} if clusters.names is None else read_names(clusters.names)
     check_planned(names, plan.counts, may_differ=old is not None)
@@ -99,22 +105,32 @@ def fit(
     )
     if _on_reading:
         _on_reading(data.source)
-    if plan.k is not None:
-        _check_size(data, plan.k, search)
     if old:
         check_comparable(data, old)
+    diagnosis = None
+    if plan.chooses_k:
+        diagnosis = diagnose(data, None, k_max, run)
+        plan.settle_on(chosen_k(data, diagnosis, regions))
+    if plan.k is not None:
+        _check_size(data, plan.k, search)
     has_neighbors = not geographic_option(search) and shows_neighbors(data)
-    return _described(data, plan, plan.find(data, progress), old, names, has_neighbors)
+    tiers = plan.find(data, progress)
+    tests = Tests(data, len(tiers[0].codes), k_max, run, plan.is_interrupted, diagnosis)
+    options = choice, clusters, search, regions, place, run, reading
+    typed = command("fit", source, {"k": k, "k_max": k_max}, *options)
+    return _described(tests, plan, tiers, old, names, has_neighbors, typed)
 
 
 def _described(
-    data: Prepared,
+    tests: Tests,
     plan: Plan,
     tiers: list[Tier],
     old: Classification | None,
     names: Naming,
     has_neighbors: bool,
+    typed: str,
 ) -> Result:
+    data = tests.data
     tiers, match = matched(tiers, data, old) if old else (tiers, None)
     profiles = [data.profile(tier.labels) for tier in tiers]
     model = classify(data, plan, tiers, profiles, old)
@@ -130,7 +146,11 @@ def _described(
         geography = measure(data, estimator, top, plan.run)
     else:
         geography = Geography(agreement(top, data) if has_neighbors else None)
-    notes = data.notes + decisions.on_search(data, plan, tiers) + cautions(data, top)
+    notes = (
+        data.notes
+        + decisions.on_search(data, plan, tiers)
+        + cautions(data, top, plan.search.method == "regions")
+    )
     if old:
         notes += decisions.on_preparation(old.preparation, data.preparation)
     return Result(
@@ -142,6 +162,8 @@ def _described(
         topographic_error=getattr(estimator, "topographic_error_", None),
         match=match,
         notes=notes + unused + labelling.notes,
+        command=typed,
+        _examination=Examination(data, plan, tiers, tests),
         _labelling=labelling,
         _profiles=profiles,
         _totals=[

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardume.api.summary import counted, percent
 from cardume.geo.islands import Link
+from cardume.workflow.figures import counted, percent
 from cardume.workflow.options import RunOptions
 from cardume.workflow.prepare import Prepared
 from cardume.workflow.running import Baseline, agreement, find_baseline

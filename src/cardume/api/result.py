@@ -10,20 +10,33 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cardume.api import decisions
+from cardume.api import decisions, tables
+from cardume.api.examination import Examination
 from cardume.api.geography import Geography, describe
+from cardume.api.headline import headline
 from cardume.api.labelling import Labelling, title
 from cardume.api.model import Model
 from cardume.api.saving import Folder, Inputs, Targets, cluster_targets, save_table
-from cardume.api.summary import CUT_SHORT, caveat, centers, map_quality, overview, quality, trust
+from cardume.api.summary import (
+    CUT_SHORT,
+    caveat,
+    centers,
+    map_quality,
+    overview,
+    portraits,
+    quality,
+    trust,
+)
+from cardume.diagnostics.choice import Choice
 from cardume.geo.islands import Link
 from cardume.io.output import together, write_table
-from cardume.io.table import unique_names
 from cardume.io.text import paragraphs
 from cardume.workflow.matching import Match
 from cardume.workflow.model_file import NAME, as_json
 from cardume.workflow.naming import read_names
 from cardume.workflow.options import Format, Image
+from cardume.workflow.portraits import Description
+from cardume.workflow.prepare import Prepared
 from cardume.workflow.profiles import Profiles
 from cardume.workflow.running import Baseline
 
@@ -50,6 +63,8 @@ class Result:
         With `like`: the clusters `kept`, `new` and `gone`, and the rows' `agreement`.
     notes : list of str
         Each decision about the input: rows and columns left out, and why.
+    command : str
+        The command, or for a data frame the Python call, that repeats this fit.
     """
 
     method: str
@@ -60,6 +75,8 @@ class Result:
     topographic_error: float | None
     match: Match | None
     notes: list[str]
+    command: str
+    _examination: Examination
     _labelling: Labelling
     _profiles: list[Profiles]
     """For each tier."""
@@ -128,10 +145,64 @@ class Result:
         """The ferry links that joined islands: two rows, counted from 0, and their `distance`."""
         return self._geography.links
 
+    @property
+    def choice(self) -> Choice | None:
+        """The tests for groups, run when first asked for. None for a tiny table, or on Ctrl-C."""
+        return self._examination.tests.diagnosis.choice
+
+    @property
+    def verdict(self) -> str | None:
+        """``"separated"``, ``"overlapping"`` or ``"none"``."""
+        return self.choice.verdict if self.choice else None
+
+    @property
+    def warnings(self) -> list[str]:
+        """``"stretched"`` and ``"uneven"``, where the groups have shapes that mislead k-means."""
+        return self.choice.warnings if self.choice else []
+
+    @property
+    def headline(self) -> list[str]:
+        """The verdict, the choice of k and the warnings, as sentences."""
+        plan = self._examination.plan
+        return headline(
+            self._examination.tests.diagnosis,
+            self.k,
+            is_chosen=plan.chooses_k,
+            is_spatial=plan.is_spatial,
+            shape_column=self._labelling.source.unused_name("cluster_by_shape"),
+        )
+
+    @cached_property
+    def descriptions(self) -> list[Description]:
+        """What each cluster is like, in numbers and in words."""
+        return self._describe(0)
+
+    @property
+    def clarity(self) -> NDArray[np.float64]:
+        """How clearly each row belongs: 1 at its center, 0 on a border or nearer another center.
+
+        NaN for a row with no cluster, and where there is only one.
+        """
+        return self._examination.clarity
+
     @cached_property
     def table(self) -> Any:
-        """Every input row and column, plus `cluster`: the input's kind of frame, or Polars."""
-        return self._labelling.source.labelled(self._labelling.added())
+        """Every input row and column, plus `cluster` and `clarity`: the input's kind of frame, or
+        Polars."""
+        return self._labelling.source.labelled(self._added())
+
+    @cached_property
+    def portraits(self) -> Any:
+        """One row for each cluster: `cluster`, any `name`, `size`, `share`, `stability`, its
+        `distinctive` columns, its `typical` rows and its `portrait`."""
+        return self._labelling.source.new_frame(tables.portraits_table(self.descriptions))
+
+    @cached_property
+    def scores(self) -> Any:
+        """One row for each `cluster` and `column`: its `mean`, the `overall` mean, their ratio as
+        an `index`, and the `departure` in standard deviations."""
+        columns = tables.scores_table(self.descriptions, self._profiles[0])
+        return self._labelling.source.new_frame(columns)
 
     @cached_property
     def profiles(self) -> Any:
@@ -162,10 +233,10 @@ class Result:
         map: Image | None = None,
         force: bool = False,
     ) -> Path:
-        """Write model.json and clusters.csv, .xlsx or .parquet, and return the table's path.
+        """Write clusters.csv, .xlsx or .parquet, profiles.csv and model.json; return the first.
 
         Where rows have places, clusters.gpkg goes beside them, and map.png or map.svg on request.
-        Tiers add profiles.csv. All files are written or none is. An earlier result is replaced
+        All files are written or none is. An earlier result is replaced
         only with `force`, and the input never.
         """
         return self.save_all(folder, format=format, map=map, force=force)[0]
@@ -179,19 +250,17 @@ class Result:
         force: bool = False,
     ) -> list[Path]:
         """Do as `save` does, and return the path of every file."""
-        source, has_tiers = self._labelling.source, len(self._profiles) > 1
-        targets = target_files(folder, format, map, has_tiers, inputs=source.inputs, force=force)
+        source = self._labelling.source
+        targets = target_files(folder, format, map, inputs=source.inputs, force=force)
         files, is_refit = targets.files, targets.files["model"].exists()
         with together() as stage:
-            saved = save_table(stage, source, self._labelling.added(), self.map, targets)
+            saved = save_table(stage, source, self._added(), self.map, targets)
             stage(files["model"]).write_text(as_json(self._labelling.model), "utf-8", newline="")
-            if has_tiers:
-                tiers = (self._profile_columns(at) for at in range(len(self._profiles)))
-                table = pl.concat((pl.DataFrame(each) for each in tiers), how="vertical_relaxed")
-                write_table(table.fill_nan(None), table.columns, stage(files["profiles"]))
-                saved.append(files["profiles"])
+            table = self._every_profile()
+            write_table(table, table.columns, stage(files["profiles"]))
+            saved.append(files["profiles"])
         # Users give such names to files of their own, so these are not deleted.
-        for path in (saved[0].with_name(name) for name in ("map.png", "map.svg", PROFILES)):
+        for path in (saved[0].with_name(name) for name in ("map.png", "map.svg")):
             if is_refit and path.exists() and path not in saved:
                 warnings.warn(f"{path} was left as it was, and is not of this fit.", stacklevel=2)
         return [*saved, files["model"]]
@@ -216,23 +285,39 @@ class Result:
             parts.insert(1, paragraphs([f"Names: {'; '.join(names)}"], width))
         if len(self._profiles) > 1:
             parts.append(decisions.on_tiers(model, self._profiles, width))
-        return "\n\n".join([*parts, paragraphs(closing, width)])
+        if self.k > 1:
+            parts.append(portraits(self.descriptions, self._examination.stability[1], width))
+        return "\n\n".join([paragraphs(self.headline, width), *parts, paragraphs(closing, width)])
 
     def __repr__(self) -> str:
         return self.summary()
 
-    def _profile_columns(self, depth: int) -> dict[str, Any]:
-        model, profiles, totals = self._labelling.model, self._profiles[depth], self._totals[depth]
-        # The user's columns keep their names, even where one is called size.
-        *columns, cluster, name, size = unique_names(
-            [*totals, *self.columns, "cluster", "name", "size"]
+    @property
+    def _data(self) -> Prepared:
+        return self._examination.data
+
+    @property
+    def _estimator(self) -> Any:
+        return self._examination.plan.estimator
+
+    def _added(self) -> pl.DataFrame:
+        return self._labelling.added(**self._examination.columns())
+
+    def _describe(self, depth: int) -> list[Description]:
+        tier = self._labelling.model.tier(depth)
+        return self._examination.describe(depth, self._profiles[depth], tier)
+
+    def _profile_columns(self, depth: int) -> tables.Columns:
+        model = self._labelling.model
+        return tables.centers_table(model, depth, self._profiles[depth], self._totals[depth])
+
+    def _every_profile(self) -> pl.DataFrame:
+        described = [self.descriptions, *map(self._describe, range(1, len(self._profiles)))]
+        tiers = (
+            pl.DataFrame(tables.full_table(self._profile_columns(depth), each, self.columns))
+            for depth, each in enumerate(described)
         )
-        tier = model.tier(depth)
-        data: dict[str, Any] = {cluster: [each.code if depth else int(each.code) for each in tier]}
-        if any(each.name for each in model.clusters):
-            data[name] = [each.name for each in tier]
-        data[size] = profiles.sizes
-        return data | dict(zip(columns, [*totals.values(), *profiles.centers.T], strict=True))
+        return pl.concat(tiers, how="vertical_relaxed").fill_nan(None)
 
     def _trust(self) -> str:
         if self.interrupted:
@@ -250,11 +335,10 @@ def target_files(
     folder: Folder,
     format: Format,
     map: Image | None,
-    has_tiers: bool,
     *,
     inputs: Inputs,
     force: bool,
 ) -> Targets:
     """The files that a result would be saved to, or an error if any may not be."""
-    others = {"model": NAME} | ({"profiles": PROFILES} if has_tiers else {})
+    others = {"model": NAME, "profiles": PROFILES}
     return cluster_targets(folder, format, others, map, inputs, force)

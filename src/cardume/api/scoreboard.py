@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from cardume.api.summary import counted, percent
 from cardume.io.text import panels, paragraphs, shorten
 from cardume.metrics import Confusion
+from cardume.workflow.figures import counted, percent
 
 CUT_SHORT = "The comparison was cut short by Ctrl-C. It shows only the runs that had finished."
 MOST_SHOWN = 30  # Classes or clusters in a printed confusion matrix.

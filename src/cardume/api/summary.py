@@ -1,6 +1,5 @@
 """A result in plain words and one table."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardume.io.text import panels, paragraphs, shorten
+from cardume.workflow.columns import listing
+from cardume.workflow.figures import counted, percent, spell
+from cardume.workflow.portraits import DOUBTFUL, Description
 from cardume.workflow.profiles import Profiles
 
 METHODS = {
@@ -27,6 +29,7 @@ CUT_SHORT = (
     "and a full search may find a better one."
 )
 MAX_TABLE_LINES = 220
+MOST_PORTRAITS = 8
 
 
 def overview(name: str, profiles: Profiles, method: str, preparation: str) -> str:
@@ -80,11 +83,12 @@ def trust(evidence: Any, objective: str = "sum of squares") -> str:
         return f"This comes from one search{where}, so a better result may exist."
     ran = f"{searches} independent searches{where}"
     if reached == searches:
-        return f"All {ran} ended at this result: good evidence, not proof, that none is better."
+        every = f"Both independent searches{where}" if searches == 2 else f"All {ran}"
+        return f"{every} ended at this result: good evidence, not proof, that none is better."
     if reached:
         text = f"{reached} of {ran} ended at this result."
     else:
-        text = f"This result builds on {ran}, none of which reached it alone."
+        text = f"This result came from combining {ran}, and is better than any of them."
     if evidence.runner_up_gap is not None:
         text += f" The next best was {percent(evidence.runner_up_gap)} worse"
         if evidence.disagreement is not None:
@@ -94,12 +98,27 @@ def trust(evidence: Any, objective: str = "sum of squares") -> str:
     return text + (" More effort or time may find a better one." if reached < 2 else "")
 
 
+def portraits(clusters: list[Description], unmeasured: str | None, width: int) -> str:
+    """A few in full; of many, only what calls for care."""
+    texts = [each.portrait for each in clusters]
+    if len(clusters) > MOST_PORTRAITS:
+        texts = ["Each cluster has a portrait in profiles.csv (.portraits in Python)."]
+        scores = {each.number: each.stability for each in clusters if each.stability is not None}
+        if weak := [str(number) for number, score in scores.items() if score < DOUBTFUL]:
+            texts.append(f"Unstable under resampling, so do not rely on them: {listing(weak)}.")
+        elif scores:
+            texts.append(f"The lowest stability under resampling is {min(scores.values()):.2f}.")
+    if unmeasured:
+        texts.append(f"Stability was not measured, as {unmeasured}.")
+    return paragraphs(texts, width)
+
+
 def centers(
     profiles: Profiles, codes: list[str], totals: Mapping[str, NDArray[np.float64]], width: int
 ) -> str:
     """Sizes and centers, laid out whichever way is shorter, or their highlights if too long."""
     spelled = [
-        _spell(np.append(center, mean), deviation)
+        spell(np.append(center, mean), deviation)
         for center, mean, deviation in zip(
             profiles.centers.T, profiles.means, profiles.deviations, strict=True
         )
@@ -143,32 +162,6 @@ def _highlights(profiles: Profiles, rows: list[list[str]], width: int) -> str:
     return paragraphs(texts, width)
 
 
-def _spell(values: NDArray[np.float64], deviation: float) -> list[str]:
-    """One column's centers, with the decimals needed to tell them apart."""
-    largest = np.nanmax(abs(values))
-    # A wild value inflates the deviation, so the typical center has a say too.
-    typical = np.nanmedian(abs(values))
-    unit = min(deviation, max(typical, deviation / 1000)) or largest or 1.0
-    decimals = max(0, 2 - math.floor(math.log10(unit)))
-    if decimals > 8 or largest >= 1e15:
-        digits = min(15, 2 + max(0, math.ceil(math.log10(max(largest, unit) / unit))))
-        form = f".{digits}e"
-    else:
-        form = f"z,.{decimals}f"
-    return ["-" if np.isnan(value) else format(value, form) for value in values]
-
-
 def _spell_totals(totals: NDArray[np.float64]) -> list[str]:
     is_whole = (totals % 1 == 0).all()
-    return [f"{total:,.0f}" for total in totals] if is_whole else _spell(totals, totals[-1])
-
-
-def percent(share: float) -> str:
-    """A percentage that rounds to neither 0 nor 100 unless it is so."""
-    if 0 < share < 0.001:
-        return np.format_float_positional(100 * share, 1, fractional=False, trim="-") + "%"
-    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return [f"{total:,.0f}" for total in totals] if is_whole else spell(totals, totals[-1])

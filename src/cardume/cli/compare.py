@@ -13,6 +13,7 @@ def compare(
     /,
     *,
     k: Annotated[int | None, K] = None,
+    k_max: options.KMax = None,
     output: Annotated[Path, OUTPUT],
     truth: str | None = None,
     seeds: int = 5,
@@ -30,7 +31,7 @@ def compare(
     Parameters
     ----------
     k
-        The number of clusters (required).
+        The number of clusters. By default it is chosen.
     output
         The folder for the tables of results.
     truth
@@ -46,7 +47,14 @@ def compare(
     targets = target_files(output, map, inputs=[file, given.get("boundaries")], force=force)
     with watching() as progress:
         comparison = api.compare(
-            file, k, truth, seeds=seeds, progress=progress, _on_reading=targets.check_suits, **given
+            file,
+            k,
+            truth,
+            k_max=k_max,
+            seeds=seeds,
+            progress=progress,
+            _on_reading=targets.check_suits,
+            **given,
         )
         saved = comparison.save(output, map=map, force=force)
     return report(comparison, saved)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def demo(
     *,
-    k: Annotated[int, K] = 3,
+    k: Annotated[int | None, K] = None,
     output: Annotated[Path | None, OUTPUT] = None,
     force: bool = False,
 ) -> int:
@@ -25,9 +25,9 @@ def demo(
     Parameters
     ----------
     k
-        The number of clusters.
+        The number of clusters. By default it is chosen.
     output
-        A folder for clusters.csv and model.json. Without it, nothing is written.
+        A folder for the files that fit writes. Without it, nothing is written.
     force
         Replace a different, earlier result.
     """
@@ -51,7 +51,7 @@ def demo(
     print()
     say(f"The cultivars were not used, yet {agreeing} wines belong to their cluster's main one.")
     program = "cardume" if shutil.which("cardume") else os.path.relpath(sys.argv[0])
-    say(f"Now try a table of your own: {program} fit FILE -k 3 -o out")
+    say(f"Now try a table of your own: {program} fit FILE -o out")
     return status
 
 

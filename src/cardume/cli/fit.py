@@ -14,6 +14,7 @@ def fit(
     /,
     *,
     k: Annotated[int | None, K] = None,
+    k_max: options.KMax = None,
     output: Annotated[Path, OUTPUT],
     format: Format = "csv",
     map: options.Map = None,
@@ -33,9 +34,10 @@ def fit(
     Parameters
     ----------
     k
-        The number of clusters (or give --tiers, --like or --grid; for regions, --min-size).
+        The number of clusters. By default it is chosen, unless --tiers, --like or --grid settles
+        it, or --min-size for regions.
     output
-        The folder for clusters.csv (the input, plus a cluster column) and model.json.
+        The folder for clusters.csv (the input, plus a cluster column), profiles.csv and model.json.
     format
         The format of the table.
     """
@@ -45,9 +47,10 @@ def fit(
     given = options.keywords(choice, clusters, search, regions, place, run, reading)
     # Refuse now what would be refused after a long search.
     inputs = [file, given.get("boundaries")]
-    has_tiers = "," in (given.get("tiers") or "") or (k is None and bool(given.get("like")))
-    targets = target_files(output, format, map, has_tiers, inputs=inputs, force=force)
+    targets = target_files(output, format, map, inputs=inputs, force=force)
     with watching() as progress:
-        result = api.fit(file, k, progress=progress, _on_reading=targets.check_suits, **given)
+        result = api.fit(
+            file, k, k_max=k_max, progress=progress, _on_reading=targets.check_suits, **given
+        )
         saved = result.save_all(output, format=format, map=map, force=force)
     return report(result, saved)

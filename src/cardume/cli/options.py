@@ -33,6 +33,9 @@ File = Annotated[
     ),
 ]
 Saved = Annotated[Path, Parameter(help="The folder that cardume fit wrote.")]
+KMax = Annotated[
+    int | None, Parameter(help="The largest k to test. By default 12, or a little past -k.")
+]
 Map = Annotated[Image | None, Parameter(help="Also draw the clusters, as map.png or map.svg.")]
 Force = Annotated[bool, Parameter(help="Replace an earlier result.")]
 

@@ -61,7 +61,7 @@ def settle(
     """
     labels, squares = nearest_by_known(rows, centers)
     for _ in range(MOST_MOVES):
-        centers, before = _known_means(rows, labels, centers, weights), labels
+        centers, before = known_means(rows, labels, centers, weights), labels
         labels, squares = nearest_by_known(rows, centers)
         if np.count_nonzero(labels != before) <= len(rows) // 1000:
             break
@@ -80,7 +80,7 @@ def filled_from_similar(rows: Floats) -> Floats:
     sample = rows[
         sample_of(len(rows), max(min(DONORS, DONOR_VALUES // rows.shape[1]), DONORS // 4))
     ]
-    origin = _known_means(rows, np.zeros(len(rows), np.int64), np.zeros((1, rows.shape[1])), None)
+    origin = known_means(rows, np.zeros(len(rows), np.int64), np.zeros((1, rows.shape[1])), None)
     donors = KNNImputer(keep_empty_features=True).fit_transform(sample - origin) + origin
     if len(sample) == len(rows):
         return np.where(np.isnan(rows), donors, rows)
@@ -129,7 +129,7 @@ def _nearest_partial(rows: Floats, centers: Floats) -> tuple[NDArray[np.int64], 
     return np.where(has_any, order[labels], -1), np.where(has_any, squares, np.nan)
 
 
-def _known_means(
+def known_means(
     rows: Floats, labels: NDArray[np.int64], centers: Floats, weights: Floats | None
 ) -> Floats:
     """Each cluster's means. Where it has no known value, its center stays."""

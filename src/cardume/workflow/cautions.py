@@ -19,12 +19,12 @@ WILD = 8  # Standard deviations of the other rows.
 MOST_NOTES = 5
 
 
-def cautions(data: Prepared, labels: Labels) -> list[str]:
+def cautions(data: Prepared, labels: Labels, is_regions: bool = False) -> list[str]:
     """Labels count from 0, and are those of the kept rows."""
-    return _sorted_by_size(data, labels) + _small_clusters(data, labels)
+    return _sorted_by_size(data, labels) + _small_clusters(data, labels, is_regions)
 
 
-def _small_clusters(data: Prepared, labels: Labels) -> list[str]:
+def _small_clusters(data: Prepared, labels: Labels, is_regions: bool) -> list[str]:
     sizes = np.bincount(labels)
     if len(labels) < max(10, 3 * len(sizes)):  # Then small clusters were asked for.
         return []
@@ -52,7 +52,12 @@ def _small_clusters(data: Prepared, labels: Labels) -> list[str]:
         elif len(members) == 1 and len(labels) >= 10 * len(sizes):
             alone.append(_row(data, members[0]))
     texts = list(notes.values())[:MOST_NOTES]
-    if alone:
+    if alone and is_regions:
+        texts.append(
+            f"Alone in a region: {listing(alone, 3)}. To avoid that, give --min-size, "
+            "or a lower --compactness."
+        )
+    elif alone:
         texts.append(
             f"Alone in a cluster, so check for a wild value or a total: {listing(alone, 3)}."
         )

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 # How the estimators speak, and how a user of `fit` should hear it.
 OPTION_WORDS = {
-    r"islands='(\w+)'": r"--islands \1",
+    r"(islands|neighbors)='(\w+)'": r"--\1 \2",
     r"\bn_clusters\b": "-k",
     r"\b(min|max)_size\b": r"--\1-size",
     r"\b(balance|effort)\b": r"--\1",
@@ -238,10 +238,10 @@ def _count_blanks(values: pl.DataFrame) -> NDArray[np.int32]:
 def _placed_rows(source: Source, purpose: str) -> NDArray[np.intp]:
     is_missing = source.places_for(purpose).is_missing
     if len(rows := shapeless(source.location)):
-        what = "no possible coordinates" if source.location.is_from_cells else "no shape"
+        what = "are no valid coordinates" if source.location.is_from_cells else "is no shape"
         more = f", nor for {len(rows) - 1:,} more" * (len(rows) > 1)
         raise ValueError(
-            f"{purpose} needs a place for every row, but there is {what} for "
+            f"{purpose} needs a place for every row, but there {what} for "
             f"{source.describe_row(int(rows[0]))}{more}. Fill in or remove such rows."
         )
     return np.flatnonzero(~is_missing)

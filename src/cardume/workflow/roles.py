@@ -14,8 +14,8 @@ ID_WORDS = re.compile(
 )
 DATE_WORDS = re.compile(r"(^|(?<!to)_)(date|datetime|timestamp)$")
 SHAPE_WORDS = re.compile(r"shape_(st_?)?(area|len|leng|length)|st_(area|length)_shape")
-CLUSTER = re.compile(r"(cluster|has_blanks)(_\d+|_name|_code)*", re.IGNORECASE)
-AFTER_CLUSTER = re.compile(r"(distance|unusual|tier_\d+)(_\d+|_name)*", re.IGNORECASE)
+CLUSTER = re.compile(r"(cluster|has_blanks)(_\d+|_name|_code|_by_shape)*", re.IGNORECASE)
+AFTER_CLUSTER = re.compile(r"(clarity|distance|unusual|tier_\d+)(_\d+|_name)*", re.IGNORECASE)
 COMPARED = re.compile(r"(genetic|kmeans|som|paper-ga|regions)(_\d+)?")
 DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}-\d\d|\d\d?[-/. ](\d\d?|\p{L}{3,9})[-/. ](\d\d){1,2}"
 TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?( ?(Z|UTC|[-+]\d\d(:?\d\d)?))?"

@@ -43,10 +43,11 @@ class Source:
 
     def name_row(self, row: int) -> str:
         """Call a row what its owner would."""
-        name = None if self._names is None else self._names[row]
-        if isinstance(name, float) and name.is_integer():
-            name = int(name)
-        return self.table.locate(row) if name is None else str(name)
+        return self._own_name(row) or self.table.locate(row)
+
+    def label_row(self, row: int) -> str:
+        """Do so briefly, for a list of many."""
+        return self._own_name(row) or f"row {row + 1}"
 
     def describe_row(self, row: int) -> str:
         """Say where a row is, and its name if it has one."""
@@ -98,6 +99,12 @@ class Source:
         else:
             cells = self.table.with_decimal_points(self.numeric).hstack(added)
             write_table(cells, header, path, numeric=self.numeric)
+
+    def _own_name(self, row: int) -> str | None:
+        name = None if self._names is None else self._names[row]
+        if isinstance(name, float) and name.is_integer():
+            name = int(name)
+        return None if name is None else str(name)
 
     def _typed(self, added: pl.DataFrame) -> pl.DataFrame:
         return self.table.with_numbers(self.numeric).hstack(added)

@@ -61,12 +61,18 @@ class Plan:
         self.k = self.counts[0] if self.counts else None
         self.search, self.regions, self.run = search, regions, run
         self.depth = max(len(self.counts), 1)
-        make_estimator(self.k, search, run, regions)
-        self.estimator = self._estimator(self.k, 1 / self.depth)
+        self.chooses_k = not (self.counts or finds_k(search, regions))
+        self.is_spatial = geographic_option(search) is not None
+        first = 2 if self.chooses_k else self.k  # Any k will do to check the options.
+        make_estimator(first, search, run, regions)
+        self.estimator = self._estimator(first, 1 / self.depth)
         """The one for the top tier."""
         self.is_interrupted = False
         self.too_small: list[tuple[int, int]] = []
         """The parents that got fewer parts than asked for: their tier, and one of their rows."""
+
+    def settle_on(self, k: int) -> None:
+        self.k, self.counts, self.estimator = k, [k], self._estimator(k, 1)
 
     def find(self, data: Prepared, progress: Progress | None) -> list[Tier]:
         """After Ctrl-C, the parents not yet reached stay whole."""
@@ -134,6 +140,11 @@ class Plan:
         limit = self.search.time_limit
         search = replace(self.search, time_limit=limit and limit * share)
         return make_estimator(k, search, self.run, self.regions)
+
+
+def finds_k(search: SearchOptions, regions: RegionOptions) -> bool:
+    """Whether the method itself comes to a number of clusters, when given none."""
+    return search.grid is not None or bool(search.method == "regions" and regions.min_size)
 
 
 def _whole(rows: NDArray[np.float64], members: NDArray[np.intp], parent: str) -> Tier:

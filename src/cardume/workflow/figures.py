@@ -1,0 +1,32 @@
+"""Numbers as a reader wants them."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def spell(values: NDArray[np.float64], deviation: float) -> list[str]:
+    """One column's centers, with the decimals needed to tell them apart."""
+    largest = np.nanmax(abs(values))
+    # A wild value inflates the deviation, so the typical center has a say too.
+    typical = np.nanmedian(abs(values))
+    unit = min(deviation, max(typical, deviation / 1000)) or largest or 1.0
+    decimals = max(0, 2 - math.floor(math.log10(unit)))
+    if decimals > 8 or largest >= 1e15:
+        digits = min(15, 2 + max(0, math.ceil(math.log10(max(largest, unit) / unit))))
+        form = f".{digits}e"
+    else:
+        form = f"z,.{decimals}f"
+    return ["-" if np.isnan(value) else format(value, form) for value in values]
+
+
+def percent(share: float) -> str:
+    """A percentage that rounds to neither 0 nor 100 unless it is so."""
+    if 0 < share < 0.001:
+        return np.format_float_positional(100 * share, 1, fractional=False, trim="-") + "%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,188 @@
+"""What each cluster is like: in numbers, and in a few sentences built from them."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardume.workflow.classification import Cluster
+from cardume.workflow.features import Feature
+from cardume.workflow.figures import counted, percent, spell
+from cardume.workflow.preparation import transformed
+from cardume.workflow.prepare import Prepared
+from cardume.workflow.profiles import Profiles, profile
+from cardume.workflow.roles import Role, snake_case
+from cardume.workflow.splits import Floats
+
+NOTABLE, CLEAR, STRONG = 0.3, 0.5, 1.0  # Departures, in standard deviations.
+MOST_DISTINCTIVE, MOST_TOLD = 5, 4
+STABLE, DOUBTFUL = 0.75, 0.6  # Jaccard overlaps; Hennig's rules of thumb.
+NO_TRUE_ZERO = re.compile(
+    r"(^|(?<!per)_)(year|temp|temperature|celsius|fahrenheit|ph|lat|lon|latitude|longitude)(_|$)"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """One cluster. Its arrays are of shape (n_columns,), and follow `Result.columns`.
+
+    Attributes
+    ----------
+    number : int
+    name : str or None
+    color : str
+    size : int
+    share : float
+        Of the rows that have a cluster.
+    stability : float or None
+        Its mean Jaccard overlap with its best match under resampling, from 0 to 1.
+    means : array
+        In the original units; NaN where no value is known.
+    index_scores : array
+        100 is the mean of all rows. NaN where a ratio makes no sense.
+    departures : array
+        From the mean of all rows, in standard deviations, after any logarithm.
+    distinctive : list of str
+        The columns that set it apart, strongest first.
+    typical_rows, typical_names : list
+        The rows nearest its center: their positions in the table, and their names.
+    portrait : str
+    """
+
+    number: int
+    name: str | None
+    color: str
+    size: int
+    share: float
+    stability: float | None
+    means: Floats
+    index_scores: Floats
+    departures: Floats
+    distinctive: list[str]
+    typical_rows: list[int]
+    typical_names: list[str]
+    traits: str
+    """The part of the portrait that tells it from the rest."""
+    portrait: str = ""
+
+
+def describe_clusters(
+    data: Prepared,
+    labels: NDArray[np.int64],
+    profiles: Profiles,
+    clusters: list[Cluster],
+    typical: list[list[int]],
+    stability: Floats,
+    is_arbitrary: bool,
+) -> list[Description]:
+    """Describe one tier's clusters, each against all rows."""
+    features, departures = data.preparation.features, _departures(data, labels, profiles)
+    indices = 100 * profiles.centers / np.where(_has_ratios(data, profiles), profiles.means, np.nan)
+    masses = None if data.weights is None else np.bincount(labels, data.weights)
+    descriptions = []
+    for at, cluster in enumerate(clusters):
+        chosen = _distinctive(features, departures[at])
+        phrases = [
+            (abs(gap := departures[at, c]), _phrase(features[c], gap, profiles, at, c))
+            for c in chosen[:MOST_TOLD]
+        ]
+        each = Description(
+            number=int(re.split("[a-z]", cluster.code)[0]),
+            name=cluster.name,
+            color=cluster.color,
+            size=cluster.size,
+            share=cluster.size / len(labels),
+            stability=None if np.isnan(stability[at]) else float(stability[at]),
+            means=profiles.centers[at],
+            index_scores=indices[at],
+            departures=departures[at],
+            distinctive=[features[c].name for c in chosen],
+            typical_rows=typical[at],
+            typical_names=[data.source.label_row(row) for row in typical[at]],
+            traits=_joined([phrase for _, phrase in phrases]),
+        )
+        weight = ""
+        if masses is not None:
+            weight = f", with {percent(masses[at] / masses.sum())} of {data.named[Role.WEIGHT]}"
+        portrait = _portrait(each, cluster.code, weight, is_arbitrary)
+        descriptions.append(replace(each, portrait=portrait))
+    return descriptions
+
+
+def _departures(data: Prepared, labels: NDArray[np.int64], profiles: Profiles) -> Floats:
+    """A long tail would hide how low a cluster is, so any logarithm comes first."""
+    if any(each.transform for each in data.preparation.features):
+        values = transformed(data.values, data.preparation.features)
+        profiles = profile(values, np.ones(values.width), labels, data.weights)
+    deviations = np.where(profiles.deviations > 0, profiles.deviations, np.inf)
+    return (profiles.centers - profiles.means) / deviations
+
+
+def _has_ratios(data: Prepared, profiles: Profiles) -> NDArray[np.bool_]:
+    """Twice as much means something only for amounts that start from a true zero."""
+    lowest = np.array(data.values.min().row(0), np.float64)
+    is_amount = [
+        each.level is not None or not NO_TRUE_ZERO.search(snake_case(each.column))
+        for each in data.preparation.features
+    ]
+    return (lowest >= 0) & (profiles.means > 0) & is_amount
+
+
+def _distinctive(features: tuple[Feature, ...], departures: Floats) -> list[int]:
+    """Strongest first. A category speaks once, by the level that the cluster most leans to."""
+    chosen: dict[str, int] = {}
+    for at in np.argsort(-abs(departures), kind="stable").tolist():
+        if not abs(departures[at]) >= NOTABLE:
+            break
+        first = chosen.setdefault(features[at].column, at)
+        if departures[first] < 0 < departures[at]:
+            chosen[features[at].column] = at
+    return sorted(chosen.values(), key=lambda at: -abs(departures[at]))[:MOST_DISTINCTIVE]
+
+
+def _phrase(feature: Feature, departure: float, profiles: Profiles, at: int, column: int) -> str:
+    pair = np.array([profiles.centers[at, column], profiles.means[column]])
+    degree = "much " if abs(departure) >= STRONG else "" if abs(departure) >= CLEAR else "slightly "
+    if feature.level is not None:
+        own, whole = map(percent, pair)
+        often = f"{degree}{'more' if departure > 0 else 'fewer'}".replace("much more", "many more")
+        often = often.replace("much fewer", "far fewer")
+        return f"{often} rows whose {feature.column} is {feature.level} ({own} against {whole})"
+    own, whole = spell(pair, profiles.deviations[column])
+    values = f"{own} against {whole}"
+    if feature.denominator is not None:
+        values = f"{own}% of {feature.denominator} against {whole}%"
+    if (pair[0] > pair[1]) != (departure > 0):  # A few huge values pull a mean the other way.
+        values = f"in most rows, though its mean is {values}"
+    return f"{degree}{'higher' if departure > 0 else 'lower'} {feature.name} ({values})"
+
+
+def _portrait(cluster: Description, code: str, weight: str, is_arbitrary: bool) -> str:
+    who = f"Cluster {code}" + f" ({cluster.name})" * bool(cluster.name)
+    if cluster.share == 1:
+        return f"{who} holds all {counted(cluster.size, 'row')}, so nothing sets it apart."
+    texts = [f"{who} holds {counted(cluster.size, 'row')} ({percent(cluster.share)}){weight}."]
+    if cluster.traits:
+        texts.append(f"Compared with all rows, it has {cluster.traits}.")
+    else:
+        texts.append("Nothing stands out: it is close to the average in every column.")
+    lead = "Its only row is" if cluster.size == 1 else "Most typical of it:"
+    texts.append(f"{lead} {_joined(cluster.typical_names)}.")
+    if is_arbitrary:
+        texts.append("No groups were found in the data, so this is one slice of many possible.")
+    elif cluster.stability is not None:
+        texts.append(_on_stability(cluster.stability))
+    return " ".join(texts)
+
+
+def _on_stability(stability: float) -> str:
+    if stability >= STABLE:
+        return f"It is stable under resampling ({stability:.2f} out of 1)."
+    if stability >= DOUBTFUL:
+        return f"Its edges shift under resampling (stability {stability:.2f} out of 1)."
+    return f"It is unstable under resampling ({stability:.2f} out of 1), so do not rely on it."
+
+
+def _joined(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -157,8 +157,8 @@ def test_saving_writes_every_table_and_leaves_nothing_of_an_earlier_one(trees, t
         ({"truth": pd.array([1, None, 1, 1, 1, 1, 1], dtype="Int64")}, "no class in row 2"),
         ({"truth": pd.Series(["a", None, *"bbbbb"])}, "no class in row 2"),
         ({"X": np.arange(60.0).reshape(30, 2), "truth": np.arange(30)}, "ids or measurements"),
-        ({"X": np.ones(5)}, r"shape \(5,\)"),
-        ({"X": np.array([["a", "b"]])}, "not a table of numbers"),
+        ({"X": np.ones((5, 2, 2))}, r"shape \(5, 2, 2\)"),
+        ({"X": np.array([["a", "b"], ["c", "d"]])}, "no measurements"),
     ],
 )
 def test_bad_input_is_named(trees, options, message):

@@ -47,13 +47,14 @@ def test_f5_cells_come_back_unchanged_except_formulas(shops, tmp_path):
     saved = rows_of(cardume.fit(shops, k=2).save(tmp_path / "out"))
     expected = rows_of(shops)
     expected[1][3] = "'=1+1"
-    assert [row[:-1] for row in saved] == expected
-    assert [row[-1] for row in saved] == ["cluster", *map(str, CLUSTERS)]
+    assert [row[:-2] for row in saved] == expected
+    assert [row[-2] for row in saved] == ["cluster", *map(str, CLUSTERS)]
 
 
 def test_parquet_keeps_ids_and_formulas_as_text_and_can_be_read_again(shops, tmp_path):
     path = cardume.fit(shops, k=2).save(tmp_path / "out", format="parquet")
-    assert pl.read_parquet(path).row(0) == ("0101", "36061000100100012", "NA", "=1+1", -1.5, 10, 1)
+    first = pl.read_parquet(path).row(0)[:-1]
+    assert first == ("0101", "36061000100100012", "NA", "=1+1", -1.5, 10, 1)
     again = cardume.fit(path, k=2)
     assert again.columns == ["x", "y"]
     assert again.table["cluster_2"].to_list() == again.table["cluster"].to_list() == CLUSTERS
@@ -64,7 +65,7 @@ def test_decimal_commas_are_written_as_points_but_ids_are_not(tmp_path):
     (tmp_path / "in.csv").write_text("ref;x;y\n1.001;-1,50;1.200\n1.002;2.000,5;7\n")
     result = cardume.fit(tmp_path / "in.csv", k=1, id="ref", columns="x")
     assert result.save(tmp_path).read_text() == (
-        "ref,x,y,cluster\n1.001,-1.50,1200,1\n1.002,2000.5,7,1\n"
+        "ref,x,y,cluster,clarity\n1.001,-1.50,1200,1,\n1.002,2000.5,7,1,\n"
     )
 
 
@@ -79,8 +80,8 @@ def test_an_earlier_result_is_replaced_only_by_force_and_the_input_never(shops, 
         cardume.fit(shops, k=1).save(tmp_path)
     with pytest.raises(FileExistsError, match="is the input"):
         cardume.fit(path, k=1).save(tmp_path, force=True)
-    assert rows_of(path)[2][-1] == "2"
-    assert rows_of(cardume.fit(shops, k=1).save(tmp_path, force=True))[2][-1] == "1"
+    assert rows_of(path)[2][-2] == "2"
+    assert rows_of(cardume.fit(shops, k=1).save(tmp_path, force=True))[2][-2] == "1"
 
 
 def test_a_pandas_frame_comes_back_as_pandas_with_its_index(tmp_path):
@@ -98,7 +99,8 @@ def test_a_pandas_frame_comes_back_as_pandas_with_its_index(tmp_path):
     before = frame.copy()
     result = cardume.fit(frame, k=2)
     assert result.columns == ["x", "0"]
-    pd.testing.assert_frame_equal(result.table, before.assign(cluster=[2, 1, 1]))
+    added = {"cluster": [2, 1, 1], "clarity": result.clarity.round(3)}
+    pd.testing.assert_frame_equal(result.table, before.assign(**added))
     pd.testing.assert_frame_equal(frame, before)
     assert result.profiles["x"].tolist() == pytest.approx([1.5, 9])
     assert rows_of(result.save(tmp_path))[1][:4] == ["30", "9.0", "90", "36061000100100013"]

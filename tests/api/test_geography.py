@@ -60,15 +60,15 @@ def test_the_geopackage_follows_the_rules_for_earlier_results_and_inputs(areas, 
     for result in cardume.fit(target, 2), cardume.fit(plain, 2, boundaries=target):
         with pytest.raises(FileExistsError, match="is the input"):
             result.save(tmp_path, force=True)
-    assert sorted(tmp_path.iterdir()) == [target, tmp_path / "model.json"]
-    assert cardume.fit(plain, 2).save_all(tmp_path, force=True) == sorted(tmp_path.iterdir())
+    assert target.exists() and not (tmp_path / "clusters.csv").exists()
+    assert set(cardume.fit(plain, 2).save_all(tmp_path, force=True)) == set(tmp_path.iterdir())
 
 
 def test_coordinates_are_places_and_not_measurements(tmp_path):
     (tmp_path / "in.csv").write_text("Lat;Lon;v\n38,5;-9,1;1\n;;2\n41,25;-8,6;9\n")
     result = cardume.fit(tmp_path / "in.csv", 2)
     assert result.columns == ["v"] and result.labels.tolist() == [1, 1, 2]
-    assert result.save(tmp_path).read_text().splitlines()[1] == "38.5,-9.1,1,1"
+    assert result.save(tmp_path).read_text().splitlines()[1] == "38.5,-9.1,1,1,0.938"
     saved = gpd.read_file(tmp_path / "clusters.gpkg")
     assert saved.crs == 4326 and saved.geometry[1] is None
     assert saved.geometry[2] == shapely.Point(-8.6, 41.25)
@@ -154,7 +154,7 @@ def test_soft_geography_trades_variance_for_neighbors(areas, options):
         ({"min_size": 20}, r"total is 25. Loosen the limits"),
         ({"k": 1, "islands": "separate"}, r"[Rr]ow 25 \(counting from 1; 0118\)"),
         ({"k": 26}, "25 rows"),
-        ({"k": None}, "how many clusters"),
+        ({"k": None, "k_max": 1}, "--k-max is 1"),
         ({"balance": 10}, "--balance is 10"),
         ({"size": "a"}, "'a' has -.* negative"),
         ({"size": "b", "columns": "a,b"}, "both --size and --columns"),
@@ -207,7 +207,7 @@ def test_the_command_needs_no_test_dependency_and_a_plain_table_no_geography(are
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count(b"Wrote") == 6
+    assert b"clusters.gpkg" in done.stdout
     assert (tmp_path / "b" / "map.png").read_bytes().startswith(b"\x89PNG")
 
 

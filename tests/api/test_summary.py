@@ -23,7 +23,7 @@ def test_any_shape_fits_80_characters_and_a_few_screens(n_columns, k):
 
 
 def test_wide_characters_keep_the_table_aligned():
-    table = summary(pl.DataFrame({"人口": [1.0, 2, 9], "x": [5.0, 6, 1]}), 2).split("\n\n")[1]
+    table = summary(pl.DataFrame({"人口": [1.0, 2, 9], "x": [5.0, 6, 1]}), 2).split("\n\n")[2]
     assert len(set(map(cell_len, table.splitlines()[1:]))) == 1
 
 
@@ -50,7 +50,7 @@ def evidence(**fields):
         ({}, "3 of 8 independent searches ended at this result. The next best was 0.04% worse"),
         ({}, "3.0% of the rows differently"),
         ({"reached": 8, "runner_up_gap": None, "disagreement": None}, "not proof"),
-        ({"reached": 0}, "none of which reached it alone"),
+        ({"reached": 0}, "combining 8 independent searches"),
         ({"sampled": True}, "on a sample"),
         ({"searches": 1, "reached": 1}, "one search"),
     ],

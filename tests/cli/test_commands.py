@@ -23,7 +23,7 @@ def test_fit_prints_a_summary_and_writes_the_clusters(run, tmp_path):
     assert "Left out as text: name." in out
     assert re.search(r"1 +2 +66.7% +1.25 +2.00", out)
     written = (tmp_path / "out" / "clusters.csv").read_text()
-    assert written == "name,x,y,cluster\na,1,2,1\nb,9,8,2\nc,1.5,2,1\n"
+    assert written == "name,x,y,cluster,clarity\na,1,2,1,0.978\nb,9,8,2,1.0\nc,1.5,2,1,0.977\n"
 
 
 def test_the_municipalities_reach_the_best_known_result(run, shared_data):
@@ -32,7 +32,7 @@ def test_the_municipalities_reach_the_best_known_result(run, shared_data):
     assert status == 0
     assert float(re.search(r"Sum of squares: (\d+\.\d{4,})", out)[1]) <= 614.823
     saved = pl.read_csv("out/clusters.csv", infer_schema=False)
-    assert saved.drop("cluster").equals(pl.read_csv(file, infer_schema=False))
+    assert saved.drop("cluster", "clarity").equals(pl.read_csv(file, infer_schema=False))
 
 
 def test_compare_prints_the_tables_writes_them_and_keeps_an_earlier_result(run, monkeypatch):
@@ -76,7 +76,7 @@ def test_the_command_and_the_function_share_options_and_defaults(command):
 @pytest.mark.parametrize(
     ("line", "status", "message"),
     [
-        ("fit in.csv -o out", 1, "-k 5"),
+        ("fit in.csv -o out", 1, "too small to test for groups"),
         ("fit in.csv -k 9 -o out", 1, "Use -k 3 or less"),
         ("fit in.csv -k -1 -o out", 1, "k is -1"),
         ("fit absent.csv -k 2 -o out", 1, "no file"),
@@ -86,7 +86,9 @@ def test_the_command_and_the_function_share_options_and_defaults(command):
         ("compare in.csv -k 2 -o out --truth kind", 1, "'kind' matches no column"),
         ("compare in.csv -k 2 -o out --method som", 2, "--method"),
         ("fit in.csv -k two -o out", 2, "two"),
-        ("fit in.csv -k 2", 2, "--output"),
+        ("fit in.csv -k 2", 2, "--output is required"),
+        ("fit in.csv -k 2 -o", 2, "requires an argument"),
+        ("fit -k 2 -o out", 2, "FILE is required"),
         ("fit in.csv -k 2 -o out --scale [/red]", 2, "[/red]"),
     ],
 )

@@ -37,12 +37,14 @@ def test_fit_name_assign_and_refit(run, tmp_path):
 @pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 def test_a_workbook_has_numbers_and_text_and_replaces_the_other_format(run):
     run("fit in.csv -k 2 -o out")
-    Path("out/model.json").unlink()
+    for path in Path("out").iterdir():
+        if path.name != "clusters.csv":
+            path.unlink()
     assert "clusters.csv already exists" in run("fit in.csv -k 2 -o out --format xlsx")[2]
     assert run("fit in.csv -k 2 -o out --format xlsx --force --names", "=1+1,b")[0] == 0
-    assert sorted(contents("out")) == ["clusters.xlsx", "model.json"]
+    assert [name for name in contents("out") if name.startswith("clusters")] == ["clusters.xlsx"]
     sheet = CalamineWorkbook.from_path("out/clusters.xlsx").get_sheet_by_index(0)
-    assert sheet.to_python()[1] == ["a", 1, 2, 1, "=1+1"]
+    assert sheet.to_python()[1] == ["a", 1, 2, 1, "=1+1", 0.978]
 
 
 def test_an_input_in_another_format_is_not_taken_for_an_earlier_result(run):

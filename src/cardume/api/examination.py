@@ -67,9 +67,11 @@ class Examination:
     def clarity(self) -> Floats:
         """For every row of the table."""
         clarity = np.full(self.data.source.table.cells.height, np.nan)
-        clarity[self.data.kept] = belonging.clarity_of(
-            self.data.rows, self.tiers[0].labels, *self._centered[0]
-        )
+        rows, labels = self.data.rows, self.tiers[0].labels
+        try:
+            clarity[self.data.kept] = belonging.clarity_of(rows, labels, *self._centered[0])
+        except KeyboardInterrupt:  # With thousands of clusters, this takes a while too.
+            self.tests.is_stopped = True
         return clarity
 
     def columns(self) -> dict[str, pl.Series]:

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from cardume.api import decisions, tables
-from cardume.api.examination import Examination
+from cardume.api.examination import Examination, Tests
 from cardume.api.geography import Geography, describe
 from cardume.api.headline import headline
 from cardume.api.labelling import Labelling, title
@@ -148,7 +148,7 @@ class Result:
     @property
     def choice(self) -> Choice | None:
         """The tests for groups, run when first asked for. None for a tiny table, or on Ctrl-C."""
-        return self._examination.tests.diagnosis.choice
+        return self._tests.diagnosis.choice
 
     @property
     def verdict(self) -> str | None:
@@ -165,7 +165,7 @@ class Result:
         """The verdict, the choice of k and the warnings, as sentences."""
         plan = self._examination.plan
         return headline(
-            self._examination.tests.diagnosis,
+            self._tests.diagnosis,
             self.k,
             is_chosen=plan.chooses_k,
             is_spatial=plan.is_spatial,
@@ -274,6 +274,8 @@ class Result:
         closing = [quality(top), *geography, self._trust()]
         if self.quantization_error is not None and self.topographic_error is not None:
             closing.insert(1, map_quality(self.quantization_error, self.topographic_error))
+        if self.k == 1 and self._examination.plan.chooses_k:
+            closing = []  # There was nothing to search for.
         if self.match:
             closing += decisions.on_match(self.match)
         codes = [each.code for each in model.tier(0)]
@@ -287,7 +289,8 @@ class Result:
             parts.append(decisions.on_tiers(model, self._profiles, width))
         if self.k > 1:
             parts.append(portraits(self.descriptions, self._examination.stability[1], width))
-        return "\n\n".join([paragraphs(self.headline, width), *parts, paragraphs(closing, width)])
+        parts = [paragraphs(self.headline, width), *parts, paragraphs(closing, width)]
+        return "\n\n".join(filter(None, parts))
 
     def __repr__(self) -> str:
         return self.summary()
@@ -299,6 +302,10 @@ class Result:
     @property
     def _estimator(self) -> Any:
         return self._examination.plan.estimator
+
+    @property
+    def _tests(self) -> Tests:
+        return self._examination.tests
 
     def _added(self) -> pl.DataFrame:
         return self._labelling.added(**self._examination.columns())

@@ -1,5 +1,6 @@
 """The profiles of clusters, as columns for a frame or a file."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ from cardume.io.table import unique_names
 from cardume.workflow.classification import Classification
 from cardume.workflow.portraits import Description
 from cardume.workflow.profiles import Profiles
+from cardume.workflow.splits import Floats
 
 Columns = dict[str, Any]
 
@@ -39,10 +41,10 @@ def scores_table(clusters: list[Description], profiles: Profiles) -> Columns:
     return {
         "cluster": np.repeat([each.number for each in clusters], len(profiles.columns)),
         "column": profiles.columns * len(clusters),
-        "mean": profiles.centers.ravel(),
+        "mean": _with_nulls(profiles.centers.ravel()),
         "overall": np.tile(profiles.means, len(clusters)),
-        "index": np.ravel([each.index_scores for each in clusters]),
-        "departure": np.ravel([each.departures for each in clusters]),
+        "index": _with_nulls(np.ravel([each.index_scores for each in clusters])),
+        "departure": _with_nulls(np.ravel([each.departures for each in clusters])),
     }
 
 
@@ -55,10 +57,15 @@ def full_table(centers: Columns, clusters: list[Description], columns: list[str]
     return centers | dict(zip(names, added.values(), strict=True))
 
 
+def _with_nulls(values: Floats) -> list[float | None]:
+    """Polars would take NaN for a number."""
+    return [None if math.isnan(each) else each for each in values.tolist()]
+
+
 def _in_words(clusters: list[Description]) -> Columns:
     return {
         "share": [each.share for each in clusters],
-        "stability": np.array([each.stability for each in clusters], np.float64).round(3),
+        "stability": _with_nulls(np.array([each.stability for each in clusters], float).round(3)),
         "distinctive": ["; ".join(each.distinctive) for each in clusters],
         "typical": ["; ".join(each.typical_names) for each in clusters],
         "portrait": [each.portrait for each in clusters],

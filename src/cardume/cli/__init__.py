@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, MissingArgumentError, Parameter
 
 from cardume.cli.assign import assign
 from cardume.cli.compare import compare
@@ -36,6 +36,16 @@ app.command(compare)
 app.command(demo)
 
 
+def _reworded(error: CycloptsError) -> str:
+    """Cyclopts says of an option that was left out, too, that it "requires an argument"."""
+    is_absent = isinstance(error, MissingArgumentError) and error.keyword is None
+    if not is_absent or error.argument is None or error.unused_tokens:
+        return str(error)
+    if error.argument.name == "--output":
+        return "--output is required: say where the result goes, as in -o out."
+    return f"{error.argument.name} is required."
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -46,7 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except CycloptsError as error:
-        complain(f"{error} See --help.")
+        complain(f"{_reworded(error)} See --help.")
         return 2
     except BrokenPipeError:
         # The reader, such as head, has seen enough. Keep Python from flushing again at exit.

@@ -28,7 +28,7 @@ def complain(message: str) -> None:
 def report(result: "Result | Comparison", saved: list[Path]) -> int:
     """Print the summary, and return the exit status."""
     show(result, saved)
-    return INTERRUPTED if result.interrupted else 0
+    return INTERRUPTED if result.interrupted or result._tests.is_stopped else 0
 
 
 def show(result: "Result | Comparison | Assignment | Model", saved: list[Path]) -> None:

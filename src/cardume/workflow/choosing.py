@@ -5,7 +5,6 @@ from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardume.diagnostics.choice import FEWEST_ROWS, MOST_K, Choice, choose_k
 from cardume.estimators.demands import check_limits, possible_counts
@@ -14,10 +13,11 @@ from cardume.workflow.columns import listing
 from cardume.workflow.options import RegionOptions, RunOptions
 from cardume.workflow.prepare import Prepared
 from cardume.workflow.running import row_sizes
-from cardume.workflow.search import distinct_rows
+from cardume.workflow.splits import Floats, Indices
 
 USUAL_K_MAX = 12
 LOOK_PAST, MOST_UNASKED = 2, 20  # Tests go a little past a given k, while that is cheap.
+SAMPLE, NEARLY_ALL = 20_000, 0.95
 AMPLE_ROWS = 2000  # With so many, another column tells the tests more than further rows do.
 
 
@@ -39,26 +39,11 @@ def diagnose(data: Prepared, k: int | None, k_max: int | None, run: RunOptions) 
     """Test known values only: estimates of blanks pile up into groups, or fill the gaps."""
     if k_max is None:
         k_max = max(USUAL_K_MAX, k + LOOK_PAST if k and k + LOOK_PAST <= MOST_UNASKED else 0)
-    rows, weights, caveat, tested = data.rows, data.weights, None, None
-    if data.has_blanks.any():
-        columns = _fullest_columns(rows)
-        tested = np.flatnonzero(~np.isnan(rows)[:, columns].any(axis=1))
-        rows, weights = rows[np.ix_(tested, columns)], None if weights is None else weights[tested]
-        caveat = _on_blanks(data, len(tested), columns)
-    counted = rows if weights is None else rows[weights > 0]
-    if len(counted) < FEWEST_ROWS or distinct_rows(counted, 2) < 2:
-        return Diagnosis(None, _too_few(data))
-    try:
-        choice = choose_k(
-            rows, k_max, sample_weight=weights, random_state=run.seed, n_jobs=run.jobs
-        )
-    except ValueError:  # It counts copies of a row once, which may leave too few.
-        return Diagnosis(None, _too_few(data))
-    if tested is not None and choice.labels is not None:
-        labels = np.full(len(data.rows), -1)
-        labels[tested] = choice.labels
-        choice = replace(choice, labels=labels)
-    return Diagnosis(choice, caveat)
+    if not data.has_blanks.any():
+        choice = _tested(data.rows, data.weights, k_max, run)
+        return Diagnosis(choice, None if choice else _too_few("distinct"))
+    found = [_on_complete_rows(data, each, k_max, run) for each in _column_sets(data.rows)]
+    return max(found, key=_strength)
 
 
 def chosen_k(data: Prepared, diagnosis: Diagnosis, regions: RegionOptions) -> int:
@@ -82,21 +67,56 @@ def chosen_k(data: Prepared, diagnosis: Diagnosis, regions: RegionOptions) -> in
     return min(max(diagnosis.choice.k, counts[0]), counts[-1])
 
 
-def _fullest_columns(rows: NDArray[np.float64]) -> NDArray[np.intp]:
-    """Drop the blankest columns where that wins enough complete rows to be worth it."""
-    is_blank = np.isnan(rows[sample_of(len(rows), 10 * AMPLE_ROWS)])
+def _tested(rows: Floats, weights: Floats | None, k_max: int, run: RunOptions) -> Choice | None:
+    if (len(rows) if weights is None else np.count_nonzero(weights)) < FEWEST_ROWS:
+        return None
+    try:
+        return choose_k(rows, k_max, sample_weight=weights, random_state=run.seed, n_jobs=run.jobs)
+    except ValueError as error:
+        if f"{FEWEST_ROWS} rows" not in str(error):  # It counts copies of a row once.
+            raise
+        return None
+
+
+def _on_complete_rows(data: Prepared, columns: Indices, k_max: int, run: RunOptions) -> Diagnosis:
+    tested = np.flatnonzero(~np.isnan(data.rows)[:, columns].any(axis=1))
+    weights = None if data.weights is None else data.weights[tested]
+    choice = _tested(data.rows[np.ix_(tested, columns)], weights, k_max, run)
+    if choice is None:
+        return Diagnosis(None, _too_few("distinct, complete"))
+    if choice.labels is not None:
+        labels = np.full(len(data.rows), -1)
+        labels[tested] = choice.labels
+        choice = replace(choice, labels=labels)
+    return Diagnosis(choice, _on_blanks(data, len(tested), columns))
+
+
+def _column_sets(rows: Floats) -> list[Indices]:
+    """Leaving out rows can hide a group, and so can leaving out columns, so try both.
+
+    First come as many columns as leave enough complete rows. If those are well short of all,
+    next come the columns that nearly every row has.
+    """
+    is_blank = np.isnan(rows[sample_of(len(rows), SAMPLE)])
     order = np.argsort(is_blank.sum(axis=0), kind="stable")
     complete = (~np.logical_or.accumulate(is_blank[:, order], axis=1)).sum(axis=0)
-    worth = np.arange(1, len(order) + 1) * np.sqrt(np.minimum(complete, AMPLE_ROWS))
-    worth *= complete >= max(FEWEST_ROWS, len(is_blank) // 4)
-    return np.sort(order[: worth.argmax() + 1])
+    enough = max(FEWEST_ROWS, min(len(is_blank) // 4, AMPLE_ROWS))
+    wide, tall = (np.count_nonzero(complete >= n) for n in (enough, NEARLY_ALL * len(is_blank)))
+    counts = [max(wide, 1)] + ([tall] if 0 < tall < wide else [])
+    return [np.sort(order[:count]) for count in counts]
 
 
-def _on_blanks(data: Prepared, count: int, columns: NDArray[np.intp]) -> str:
+def _strength(diagnosis: Diagnosis) -> int:
+    """A gap between groups is real in whichever columns it shows, so the most groups win."""
+    if (choice := diagnosis.choice) is None:
+        return -1
+    return choice.k if choice.verdict == "separated" else int(choice.verdict == "overlapping")
+
+
+def _on_blanks(data: Prepared, count: int, columns: Indices) -> str:
     left = np.delete(data.values.columns, columns).tolist()
-    omitted = [f"{len(data.rows) - count:,} of the {len(data.rows):,} rows"] * (
-        count < len(data.rows)
-    )
+    total = len(data.rows)
+    omitted = [f"{total - count:,} of the {total:,} rows"] * (count < total)
     omitted += [f"the column{'s' * (len(left) > 1)} {listing(left, 5)}"] * bool(left)
     return (
         f"Because of blanks, the tests for groups left out {' and '.join(omitted)}, "
@@ -104,6 +124,5 @@ def _on_blanks(data: Prepared, count: int, columns: NDArray[np.intp]) -> str:
     )
 
 
-def _too_few(data: Prepared) -> str:
-    kind = "distinct, complete" if data.has_blanks.any() else "distinct"
+def _too_few(kind: str) -> str:
     return f"The table is too small to test for groups, which takes {FEWEST_ROWS} {kind} rows."

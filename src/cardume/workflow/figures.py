@@ -8,17 +8,21 @@ from numpy.typing import NDArray
 
 def spell(values: NDArray[np.float64], deviation: float) -> list[str]:
     """One column's centers, with the decimals needed to tell them apart."""
+    form = number_format(values, deviation)
+    return ["-" if np.isnan(value) else format(value, form) for value in values]
+
+
+def number_format(values: NDArray[np.float64], deviation: float, digits: int = 3) -> str:
+    """The format that shows so many digits of the column's spread."""
     largest = np.nanmax(abs(values))
     # A wild value inflates the deviation, so the typical center has a say too.
     typical = np.nanmedian(abs(values))
     unit = min(deviation, max(typical, deviation / 1000)) or largest or 1.0
-    decimals = max(0, 2 - math.floor(math.log10(unit)))
+    decimals = max(0, digits - 1 - math.floor(math.log10(unit)))
     if decimals > 8 or largest >= 1e15:
-        digits = min(15, 2 + max(0, math.ceil(math.log10(max(largest, unit) / unit))))
-        form = f".{digits}e"
-    else:
-        form = f"z,.{decimals}f"
-    return ["-" if np.isnan(value) else format(value, form) for value in values]
+        more = max(0, math.ceil(math.log10(max(largest, unit) / unit)))
+        return f".{min(15, digits - 1 + more)}e"
+    return f"z,.{decimals}f"
 
 
 def percent(share: float) -> str:

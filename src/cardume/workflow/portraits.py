@@ -1,14 +1,17 @@
 """What each cluster is like: in numbers, and in a few sentences built from them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cardume.workflow.classification import Cluster
+from cardume.workflow.codes import numbers
 from cardume.workflow.features import Feature
-from cardume.workflow.figures import counted, percent, spell
+from cardume.workflow.figures import counted, number_format, percent
 from cardume.workflow.preparation import transformed
 from cardume.workflow.prepare import Prepared
 from cardume.workflow.profiles import Profiles, profile
@@ -18,6 +21,7 @@ from cardume.workflow.splits import Floats
 NOTABLE, CLEAR, STRONG = 0.3, 0.5, 1.0  # Departures, in standard deviations.
 MOST_DISTINCTIVE, MOST_TOLD = 5, 4
 STABLE, DOUBTFUL = 0.75, 0.6  # Jaccard overlaps; Hennig's rules of thumb.
+PERCENTAGE = re.compile(r"%|(?<![a-z])(pct|percent|percentage)(?![a-z])")
 NO_TRUE_ZERO = re.compile(
     r"(^|(?<!per)_)(year|temp|temperature|celsius|fahrenheit|ph|lat|lon|latitude|longitude)(_|$)"
 )
@@ -47,6 +51,8 @@ class Description:
         The columns that set it apart, strongest first.
     typical_rows, typical_names : list
         The rows nearest its center: their positions in the table, and their names.
+    traits : str
+        The part of the portrait that tells it from the rest; empty if nothing does.
     portrait : str
     """
 
@@ -63,7 +69,6 @@ class Description:
     typical_rows: list[int]
     typical_names: list[str]
     traits: str
-    """The part of the portrait that tells it from the rest."""
     portrait: str = ""
 
 
@@ -80,15 +85,21 @@ def describe_clusters(
     features, departures = data.preparation.features, _departures(data, labels, profiles)
     indices = 100 * profiles.centers / np.where(_has_ratios(data, profiles), profiles.means, np.nan)
     masses = None if data.weights is None else np.bincount(labels, data.weights)
+
+    @cache
+    def speller(column: int) -> Callable[[float], str]:
+        return _speller(features[column], profiles, column)
+
+    def phrase(at: int, column: int) -> str:
+        means = profiles.centers[at, column], profiles.means[column]
+        return _phrase(features[column], departures[at, column], *means, speller(column))
+
     descriptions = []
     for at, cluster in enumerate(clusters):
         chosen = _distinctive(features, departures[at])
-        phrases = [
-            (abs(gap := departures[at, c]), _phrase(features[c], gap, profiles, at, c))
-            for c in chosen[:MOST_TOLD]
-        ]
+        phrases = [phrase(at, column) for column in chosen[:MOST_TOLD]]
         each = Description(
-            number=int(re.split("[a-z]", cluster.code)[0]),
+            number=numbers(cluster.code)[0],
             name=cluster.name,
             color=cluster.color,
             size=cluster.size,
@@ -100,7 +111,7 @@ def describe_clusters(
             distinctive=[features[c].name for c in chosen],
             typical_rows=typical[at],
             typical_names=[data.source.label_row(row) for row in typical[at]],
-            traits=_joined([phrase for _, phrase in phrases]),
+            traits=_joined(phrases),
         )
         weight = ""
         if masses is not None:
@@ -141,21 +152,30 @@ def _distinctive(features: tuple[Feature, ...], departures: Floats) -> list[int]
     return sorted(chosen.values(), key=lambda at: -abs(departures[at]))[:MOST_DISTINCTIVE]
 
 
-def _phrase(feature: Feature, departure: float, profiles: Profiles, at: int, column: int) -> str:
-    pair = np.array([profiles.centers[at, column], profiles.means[column]])
-    degree = "much " if abs(departure) >= STRONG else "" if abs(departure) >= CLEAR else "slightly "
+def _speller(feature: Feature, profiles: Profiles, column: int) -> Callable[[float], str]:
     if feature.level is not None:
-        own, whole = map(percent, pair)
-        often = f"{degree}{'more' if departure > 0 else 'fewer'}".replace("much more", "many more")
-        often = often.replace("much fewer", "far fewer")
-        return f"{often} rows whose {feature.column} is {feature.level} ({own} against {whole})"
-    own, whole = spell(pair, profiles.deviations[column])
-    values = f"{own} against {whole}"
-    if feature.denominator is not None:
-        values = f"{own}% of {feature.denominator} against {whole}%"
-    if (pair[0] > pair[1]) != (departure > 0):  # A few huge values pull a mean the other way.
+        return percent
+    means = np.append(profiles.centers[:, column], profiles.means[column])
+    form = number_format(means, profiles.deviations[column], digits=2)
+    # A column that is called a percentage may still hold fractions.
+    is_percentage = PERCENTAGE.search(feature.column.lower()) and 1 < np.nanmax(means) <= 100
+    unit = "%" if feature.denominator or is_percentage else ""
+    return lambda value: format(value, form) + unit
+
+
+def _phrase(
+    feature: Feature, departure: float, own: float, whole: float, spell: Callable[[float], str]
+) -> str:
+    is_high, strength = bool(departure > 0), int(np.digitize(abs(departure), [CLEAR, STRONG]))
+    base = f" of {feature.denominator}" * (feature.denominator is not None)
+    values = f"{spell(own)}{base} against {spell(whole)}"
+    if feature.level is not None:
+        often = ("slightly ", "", "far ")[strength] + ("more" if is_high else "fewer")
+        return f"{often} rows whose {feature.column} is {feature.level} ({values})"
+    if (own > whole) != is_high:  # A few huge values pull a mean the other way.
         values = f"in most rows, though its mean is {values}"
-    return f"{degree}{'higher' if departure > 0 else 'lower'} {feature.name} ({values})"
+    degree = ("slightly ", "", "much ")[strength] + ("higher" if is_high else "lower")
+    return f"{degree} {feature.name} ({values})"
 
 
 def _portrait(cluster: Description, code: str, weight: str, is_arbitrary: bool) -> str:

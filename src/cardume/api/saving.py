@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 import polars as pl
 
@@ -13,9 +13,18 @@ from cardume.io.staging import Stage
 from cardume.workflow.options import Format, Image, check_choice
 from cardume.workflow.source import Source
 
+if TYPE_CHECKING:
+    from cardume.api.comparison import Comparison
+    from cardume.api.result import Result
+
 Folder = str | os.PathLike[str]
 Inputs = Iterable[Path | None]
 MOST_COLUMNS = 1998  # In a GeoPackage: SQLite's 2,000, less the feature number and the shape.
+REPORT = "report.html"
+CHARTS = (
+    "map", "profiles", "all-profiles", "scatter", "k", "progress", "u-matrix", "planes",
+    "spread", "agreement", "confusion",
+)  # fmt: skip
 
 
 class Targets(NamedTuple):
@@ -41,6 +50,10 @@ def checked_targets(
     if map is not None:
         check_choice("--map", map, Image)
         names = {**names, "map": f"map.{map}"}
+    if Path(folder).suffix.lower()[1:] in get_args(Format) and not Path(folder).is_dir():
+        raise ValueError(
+            f"{folder} would be a folder. Give a plain name, and choose with --format."
+        )
     files = {key: Path(folder).expanduser() / name for key, name in names.items()}
     for target in files.values():
         check_target(target, inputs=inputs, force=force)
@@ -66,6 +79,36 @@ def cluster_targets(
             check_target(path, inputs=[], force=force)
             targets.stale.append(path)
     return targets
+
+
+def report_names(charts: Image | None) -> dict[str, str]:
+    """The report, and a file for each chart that there may be, if images are asked for."""
+    if charts is None:
+        return {"report": REPORT}
+    check_choice("--charts", charts, Image)
+    return {"report": REPORT} | {f"charts/{name}": f"charts/{name}.{charts}" for name in CHARTS}
+
+
+def save_report(
+    stage: Stage, subject: "Result | Comparison", targets: Targets, is_wanted: bool
+) -> list[Path]:
+    """Stage the report and any images. Earlier ones go, since they would pass for these."""
+    saved = []
+    for key, target in targets.files.items():
+        if not key.startswith("charts/"):
+            continue
+        from cardume.charts.images import render
+
+        image: Any = target.suffix[1:]
+        if target.stem in subject.charts:
+            stage(target).write_bytes(render(subject.charts[target.stem], image))
+            saved.append(target)
+        stage.remove(target)  # Unless it has just been staged.
+    if is_wanted:
+        stage(targets.files["report"]).write_text(subject.report(), "utf-8", newline="")
+        saved.append(targets.files["report"])
+    stage.remove(targets.files["report"])
+    return saved
 
 
 def save_table(

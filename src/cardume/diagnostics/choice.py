@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import silhouette_score
 
-from cardume.algorithms.lloyd import lloyd
+from cardume.algorithms.lloyd import Step, lloyd
 from cardume.algorithms.restarts import solution_for
 from cardume.blocks.assignment import Assignment
 from cardume.blocks.memory import Blocks
@@ -172,7 +172,7 @@ def _inertias(
     blocks: Blocks, specimen: Specimen, partitions: list[np.ndarray], rng: np.random.Generator
 ) -> np.ndarray:
     """Carry the specimen's partitions to all rows. Should one be no better, grow the last."""
-    sample, ends = Blocks(blocks.take(specimen.rows)), []
+    sample, ends = Blocks(blocks.take(specimen.rows)), list[Step]()
     for count, labels in enumerate(partitions, 1):
         assignment = Assignment(blocks, count, blocks.threads)
         start = solution_for(sample, labels, count).centers

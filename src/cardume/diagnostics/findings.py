@@ -5,11 +5,12 @@ from typing import Literal
 
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.cluster import contingency_matrix
 
 from cardume.diagnostics import references
 from cardume.diagnostics.curves import Curve, trace
 from cardume.diagnostics.references import Gap, measure_gap
-from cardume.diagnostics.shapes import Shapes, find_shapes
+from cardume.diagnostics.shapes import Models, Shapes
 from cardume.diagnostics.specimen import Specimen
 from cardume.diagnostics.stability import stabilities
 from cardume.diagnostics.valleys import find_valleys
@@ -21,7 +22,8 @@ _SURE_VALLEY = 2.6
 _SURE_GAP, _LEAST_GAP = 4.0, 0.02
 STABLE = 0.85
 _AGREEING = 0.9  # An adjusted Rand index.
-_LOPSIDED, _VERY_LOPSIDED = 2.0, 4.0
+_NESTED = 0.93  # The share of rows in their cluster's main group.
+_LOPSIDED, _VERY_LOPSIDED = 1.75, 4.0
 
 
 @dataclass(frozen=True)
@@ -51,28 +53,42 @@ def examine(specimen: Specimen, most: int, rng: np.random.Generator, threads: in
     apart = int(np.flatnonzero(valleys.every > _SURE_VALLEY).max(initial=0)) + 1
     k, reason, runner_up = _by_scores(gap, stability, apart)
 
-    rivals = [curve.labels[each - 1] for each in {k, int(gap.sizes.argmax()) + 1}]
-    shapes, warnings = find_shapes(jittered, rivals, rng), []
+    models = Models(jittered, rng)
+    shapes = models.shapes(
+        [curve.labels[each - 1] for each in {k, int(gap.sizes.argmax()) + 1}], apart
+    )
     verdict: Verdict = "separated"
-    if shapes and shapes.n_groups <= most:
-        groups = shapes.n_groups
-        is_missed = adjusted_rand_score(shapes.place(plain), curve.labels[groups - 1]) < _AGREEING
-        if is_missed or groups != k:
-            warnings = _warnings(shapes, _LOPSIDED if is_missed else _VERY_LOPSIDED)
-        if warnings and apart <= groups:
-            reason = f"a mixture of Gaussians finds {groups} groups with clear gaps between them"
-            k, runner_up = groups, k if k != groups else None
-        else:
-            warnings = []
-        shapes = shapes if warnings and is_missed else None
-    elif valleys.some.max() > _SURE_VALLEY:
-        shapes = None
-    elif _beats_references(plain, most, rng, threads):
-        verdict = "overlapping"
-    else:
-        verdict, k, runner_up, shapes = "none", 1, None, None
-        reason = "no split fits clearly better than it would on like data without groups"
-    return Findings(k, reason, runner_up, verdict, warnings, shapes, curve, gap, stability)
+    warnings: list[str] = []
+    better = None
+    if shapes and apart <= shapes.n_groups <= most:
+        warnings, is_missed = _judge(shapes, plain, curve, k)
+        if warnings:
+            reason = f"a mixture of Gaussians finds {shapes.n_groups} groups with gaps between them"
+            k, runner_up = shapes.n_groups, k if k != shapes.n_groups else None
+            better = shapes if is_missed else None
+    elif not shapes and valleys.some.max() <= _SURE_VALLEY:
+        verdict, is_round = "overlapping", models.favor_round_groups(curve.labels[1 : max(k, 3)])
+        if not (is_round or _beats_references(plain, most, rng, threads)):
+            verdict, k, runner_up = "none", 1, None
+            reason = "no split fits clearly better than it would on like data without groups"
+    if verdict == "separated" and not warnings and gap.sizes.argmax() >= most:
+        reason += f" (the gap still rises at {most}, so there may be more)"
+    return Findings(k, reason, runner_up, verdict, warnings, better, curve, gap, stability)
+
+
+def _judge(shapes: Shapes, table: np.ndarray, curve: Curve, k: int) -> tuple[list[str], bool]:
+    """Name the shapes that mislead k-means, and say whether it would split these groups wrongly."""
+    groups, chosen = shapes.place(table), curve.labels[k - 1]
+    is_missed = adjusted_rand_score(groups, curve.labels[shapes.n_groups - 1]) < _AGREEING
+    # Clusters may rightly subdivide the groups, if the mixture needed as many components.
+    is_nested = contingency_matrix(groups, chosen).max(axis=0).sum() > _NESTED * len(table)
+    if is_nested and shapes.n_groups < k <= len(shapes.groups) and shapes.stretch < _VERY_LOPSIDED:
+        return [], False
+    if k == shapes.n_groups and not is_missed:
+        return [], False
+    limit = _LOPSIDED if is_missed else _VERY_LOPSIDED
+    ratios = {"stretched": shapes.stretch, "uneven": shapes.unevenness}
+    return [name for name, ratio in ratios.items() if ratio > limit], is_missed
 
 
 def _by_scores(gap: Gap, stability: np.ndarray, apart: int) -> tuple[int, str, int | None]:
@@ -95,11 +111,6 @@ def _by_scores(gap: Gap, stability: np.ndarray, apart: int) -> tuple[int, str, i
         return apart, "that many clusters all have clear gaps between them", best
     is_close = others and sizes[others[0] - 1] > sizes[best - 1] - errors[best - 1]
     return best, reason, others[0] if is_close else None
-
-
-def _warnings(shapes: Shapes, limit: float) -> list[str]:
-    ratios = {"stretched": shapes.stretch, "uneven": shapes.unevenness}
-    return [name for name, ratio in ratios.items() if ratio > limit]
 
 
 def _beats_references(table: np.ndarray, most: int, rng: np.random.Generator, threads: int) -> bool:

@@ -4,13 +4,16 @@ A component is a row of moments, so that both steps of EM are one matrix product
 components merge by adding. Hundreds of fits then take the time of a few of scikit-learn's.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from cardume.diagnostics.specimen import principal_axes
+
 _PRIOR = 1e-3  # Rows' worth of a unit variance in each component, so that none collapses.
-_MOST_STEPS = 30
-_LEAST_GAIN = 0.1
+_MOST_STEPS, _MOST_SPLIT = 25, 14
+_LEAST_GAIN, _WORTH_A_SPLIT = 0.3, 2.0
 
 
 class Mixture(NamedTuple):
@@ -50,25 +53,47 @@ class Family:
 
     def __init__(self, points: np.ndarray, is_round: bool) -> None:
         self._terms, self._width = _expand(points, is_round), points.shape[1]
-        self._side = 1 if is_round else self._width
+        self._points, self._side = points, 1 if is_round else self._width
 
-    def best(self, labels: np.ndarray) -> Fit:
-        """Start from many small clusters, and merge the two that lose least, down to one."""
-        moments, fits = self._moments(labels), []
+    def best(self, starts: list[np.ndarray]) -> Fit:
+        """Merge each start's many clusters down to one. Then split the best while that pays."""
+        fits = (fit for labels in starts for fit in self._mergers(labels))
+        best, component = min(fits, key=lambda fit: fit.criterion), 0
+        while component < len(best.mixture.masses) < _MOST_SPLIT:
+            split = min(
+                self._splits(best.mixture, component), key=lambda fit: fit.criterion, default=best
+            )
+            if split.criterion < best.criterion - _WORTH_A_SPLIT:
+                best = split
+            else:
+                component += 1
+        return best
+
+    def alike(self, labels: np.ndarray) -> Fit:
+        """Fit components of one shape and spread. If round, that is what k-means assumes."""
+        return self._climb(self._moments(labels), True)[1]
+
+    def _mergers(self, labels: np.ndarray) -> Iterator[Fit]:
+        moments = self._moments(labels)
         while True:
             moments, fit = self._climb(moments, False)
-            fits.append(fit)
+            yield fit
             if len(moments) == 1:
-                return min(fits, key=lambda fit: fit.criterion)
+                return
             one, other = np.triu_indices(len(moments), 1)
             apart, joined = map(self._entropies, (moments, moments[one] + moments[other]))
             pair = (joined - apart[one] - apart[other]).argmin()
             moments[one[pair]] += moments[other[pair]]
             moments = np.delete(moments, other[pair], axis=0)
 
-    def alike(self, labels: np.ndarray) -> Fit:
-        """Fit components of one shape and spread. If round, that is what k-means assumes."""
-        return self._climb(self._moments(labels), True)[1]
+    def _splits(self, mixture: Mixture, component: int) -> Iterator[Fit]:
+        """Halve a component across its longest axes. K-means would leave tight groups as one."""
+        labels = mixture.log_densities(self._points).argmax(axis=0)
+        offsets, is_inside = self._points - mixture.means[component], labels == component
+        if is_inside.sum() > 4 * self._side + 4:
+            for axis in principal_axes(offsets[is_inside], min(self._side, 2)).T:
+                halved = np.where(is_inside & (offsets @ axis > 0), len(mixture.masses), labels)
+                yield self._climb(self._moments(halved), False)[1]
 
     def _moments(self, labels: np.ndarray) -> np.ndarray:
         return np.eye(labels.max() + 1)[labels].T @ self._terms

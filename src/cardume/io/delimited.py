@@ -12,6 +12,7 @@ from cardume.io.numbers import read_numbers
 from cardume.io.options import FileOptions
 from cardume.io.table import Table
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -42,7 +43,9 @@ def as_utf8(data: bytes, encoding: str | None) -> bytes:
             raise ValueError(f"--encoding {encoding!r} is unknown; try one like cp1250.") from None
         except UnicodeError as error:
             raise ValueError(f"The file is not {encoding}: {error}. Change --encoding.") from None
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # A price list has so many symbols that it would count as noise, or read better as cp1252.
+    texts = charset_normalizer.from_bytes(data, threshold=1.5, cp_isolation=_ENCODINGS)
+    text = next((each for each in texts if each.encoding == "utf_8"), texts.best())
     if text is None:
         raise ValueError(
             "The file does not look like text in UTF-8, UTF-16 or Windows-1252. "

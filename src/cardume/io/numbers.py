@@ -34,7 +34,7 @@ MISSING = frozenset(
     ]
 )
 MINUS = "\u2212"
-UNIT = "R\\$|[%$€£¥₹]"
+UNIT = "R\\$|EUR|USD|GBP|CHF|BRL|[%$€£¥₹]"
 GAP = " \u00a0\u202f\u2009"
 
 
@@ -161,7 +161,8 @@ def _read_text(text: pl.Series, plain: pl.Series, decimal: Mark) -> Reading:
     if plain.null_count() == text.null_count():
         return Reading(plain.fill_nan(None), _nowhere(), decimal)
 
-    text = text.str.strip_chars()
+    # Accounting formats show zero as a dash beside the currency.
+    text = text.str.strip_chars().str.replace(f"^(?:({UNIT})\\s*-|-\\s*({UNIT}))$", "${1}${2}0")
     spelled = text.str.contains(SPELLING[decimal]).fill_null(False)
     values = plain.fill_nan(None)
     if spelled.any():
@@ -172,7 +173,9 @@ def _read_text(text: pl.Series, plain: pl.Series, decimal: Mark) -> Reading:
 
 
 def _parse(text: pl.Series, decimal: Mark) -> pl.Series:
-    signed = text.str.replace_many(["(", MINUS], ["-", "-"])
+    signed = text.str.replace_all("EUR", "", literal=True).str.replace_many(
+        ["(", MINUS], ["-", "-"]
+    )
     bare = signed.str.replace_all(f"[^-+0-9eE{decimal}]", "")
     return bare.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
 

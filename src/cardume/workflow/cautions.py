@@ -51,6 +51,9 @@ def _small_clusters(data: Prepared, labels: Labels, is_regions: bool) -> list[st
             notes.setdefault(column, note)
         elif len(members) == 1 and len(labels) >= 10 * len(sizes):
             alone.append(_row(data, members[0]))
+    for column in range(data.values.width):
+        if column not in notes and (note := _wild_within(data, column, sample)):
+            notes[column] = note
     texts = list(notes.values())[:MOST_NOTES]
     if alone and is_regions:
         texts.append(
@@ -79,8 +82,26 @@ def _rare_flag(data: Prepared, column: int, members: NDArray[np.intp]) -> str | 
     )
 
 
+def _wild_within(data: Prepared, column: int, sample: NDArray[np.intp]) -> str | None:
+    """Find a value that holds most of its column's variance, whichever cluster it is in."""
+    values, feature = data.values.to_series(column), data.preparation.features[column]
+    if feature.transform or feature.level is not None or len(values) < 30:
+        return None
+    if values.gather(sample).n_unique() < 10:  # A sparse count is not wild for being above 0.
+        return None
+    squares = (values - values.mean()) ** 2
+    worst = squares.arg_max() or 0
+    if not squares[worst] > float(squares.sum()) / 2:
+        return None
+    return _wild_value(data, column, np.array([worst]), sample[sample != worst], "distorts")
+
+
 def _wild_value(
-    data: Prepared, column: int, members: NDArray[np.intp], others: NDArray[np.intp]
+    data: Prepared,
+    column: int,
+    members: NDArray[np.intp],
+    others: NDArray[np.intp],
+    verb: str = "makes",
 ) -> str | None:
     values = data.values.to_series(column)
     inside, outside = values.gather(members).to_numpy(), values.gather(others).drop_nulls()
@@ -91,7 +112,7 @@ def _wild_value(
     if np.median(departures) <= WILD * outside.clip(low, high).to_numpy().std():
         return None
     worst, feature = departures.argmax(), data.preparation.features[column]
-    what = f"{len(members):,} wild values make" if len(members) > 1 else "A wild value makes"
+    what = f"{len(members):,} wild values make" if len(members) > 1 else f"A wild value {verb}"
     value = f"{inside[worst]:,.4g}%" if feature.denominator else f"{inside[worst]:,.12g}"
     milder = "" if feature.transform else f"; if not, try --asinh {shlex.quote(values.name)}"
     return (

@@ -250,7 +250,11 @@ def checked(
             raise fault(rows, what + ",", "Only numbers can be measured: name it in --categories")
         if rows[0] == 0 and table.is_text and name.startswith("column_"):
             raise fault(rows, what + ",", "Correct it, pass --header if that line holds names")
-        raise fault(rows, what + " like the others,", "Correct it, pass --id if these are codes")
+        raise fault(
+            rows,
+            what + " like the others,",
+            "Correct it, pass --id or --categories if these are codes",
+        )
     if reading.doubt is not None:
         raise ValueError(
             f"Column {name!r} has {cells[reading.doubt]!r} in {table.locate(reading.doubt)}, and "

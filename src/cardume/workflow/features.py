@@ -1,5 +1,6 @@
 """The quantities that are clustered, and how each is read from a table's columns."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -39,7 +40,7 @@ def read_features(table: Table, features: Sequence[Feature]) -> pl.DataFrame:
         if each.level is not None:
             levels.setdefault(each.column, []).append(each.level)
     classes = {
-        column: read_classes(table, found[column]).cast(pl.Enum(seen), strict=False)
+        column: _as_levels(read_classes(table, found[column]), seen)
         for column, seen in levels.items()
     }
     values = {}
@@ -53,7 +54,8 @@ def read_features(table: Table, features: Sequence[Feature]) -> pl.DataFrame:
         if each.transform == "log" and len(rows := (numbers <= 0).arg_true()):
             raise ValueError(
                 f"Column {each.column!r} has {numbers[rows[0]]:g} in {table.locate(rows[0])}, "
-                "but --log needs values above 0. Use --asinh, which is alike and takes any value."
+                "but --log needs values above 0. Correct it, or fit with --asinh, which is alike "
+                "and takes any value."
             )
         values[each.name] = numbers
     return pl.DataFrame(values)
@@ -69,6 +71,18 @@ def read_classes(table: Table, name: str) -> pl.Series:
         text = text.set(reading.values.is_null(), None)  # Only among numbers is NA surely a blank.
     text = text.str.replace(r"^(-?\d+)\.0+$", "${1}")
     return text.replace({word: word.lower() for word in ("True", "TRUE", "False", "FALSE")})
+
+
+def _as_levels(classes: pl.Series, levels: list[str]) -> pl.Series:
+    """Set letter case and leading zeros aside where that leaves just one level that is meant."""
+
+    def loosely(text: str) -> str:
+        return (text.lstrip("0") or "0") if text.isdigit() else text.casefold()
+
+    counts = Counter(map(loosely, levels))
+    meant = {loosely(level): level for level in levels if counts[loosely(level)] == 1}
+    spellings = {each: meant.get(loosely(each), each) for each in classes.drop_nulls().unique()}
+    return classes.replace(spellings).cast(pl.Enum(levels), strict=False)
 
 
 def _numbers(table: Table, name: str) -> pl.Series:

@@ -54,8 +54,9 @@ def _moved(known: NDArray[np.float64], norm: Norm, fitted: int) -> str | None:
     gap = abs(_below(known, then) - norm.below).max()
     chance = SURE * math.sqrt(1 / len(known) + 1 / max(fitted * (1 - norm.blank), 1))
     is_flag = np.isin(known, (0, 1)).all() and np.isin(then, (0, 1)).all()
-    far = FAR * norm.deviation + 1e-6 * abs(norm.mean)
-    if gap <= max(LEAST_GAP, chance) and (is_flag or abs(now[2] - norm.mean) <= far):
+    # One wild value in the fit would inflate the deviation, but not the quantiles.
+    far = FAR * min(norm.deviation, then[4] - then[0] or np.inf) + 1e-6 * abs(then[2])
+    if gap <= max(LEAST_GAP, chance) and (is_flag or abs(now[2] - then[2]) <= far):
         return None
     if is_flag:
         return f"1 in {known.mean():.0%} of rows, against {norm.mean:.0%} in the fit"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,14 @@ from numpy.typing import NDArray
 
 from cardume.api.examination import Tests
 from cardume.api.headline import headline
-from cardume.api.saving import Folder, Targets, checked_targets, save_table
+from cardume.api.saving import (
+    Folder,
+    Targets,
+    checked_targets,
+    report_names,
+    save_report,
+    save_table,
+)
 from cardume.api.scoreboard import CUT_SHORT, agreements, confusions, overview, scores
 from cardume.diagnostics.choice import Choice
 from cardume.io.output import together, write_table
@@ -23,6 +30,9 @@ from cardume.workflow.options import Image
 from cardume.workflow.prepare import Prepared
 from cardume.workflow.source import Source
 from cardume.workflow.trials import Trial
+
+if TYPE_CHECKING:
+    from cardume.api.gallery import Charts
 
 FILES = {name: f"{name}.csv" for name in ("methods", "runs", "agreement", "confusion")}
 FILES |= {"table": "labels.csv", "shapes": "labels.gpkg"}
@@ -112,13 +122,36 @@ class Comparison:
 
         return side_by_side(places, self.labels)
 
-    def save(self, folder: Folder, *, map: Image | None = None, force: bool = False) -> list[Path]:
+    @cached_property
+    def charts(self) -> "Charts":
+        """The report's Altair charts by name, for a notebook or to save as PNG or SVG."""
+        from cardume.api.comparison_report import charts_of
+
+        return charts_of(self)
+
+    def report(self) -> str:
+        """The HTML of report.html: one page that works offline."""
+        from cardume.api.comparison_report import contents_of
+        from cardume.report.page import render
+
+        return render(contents_of(self))
+
+    def save(
+        self,
+        folder: Folder,
+        *,
+        map: Image | None = None,
+        charts: Image | None = None,
+        report: bool = True,
+        force: bool = False,
+    ) -> list[Path]:
         """Write the tables as CSV files, all or none of them, and return their paths.
 
         Where rows have places, labels.gpkg goes with them, and map.png or map.svg on request.
+        So does report.html, unless `report` is false; `charts` adds its charts as images.
         An earlier comparison is replaced only with `force`, and the input never.
         """
-        targets = target_files(folder, map, inputs=self._source.inputs, force=force)
+        targets = target_files(folder, map, charts, inputs=self._source.inputs, force=force)
         columns = {name: pl.Series(each).replace(0, None) for name, each in self.labels.items()}
         if self._data.has_blanks.any():
             columns["has_blanks"] = pl.Series(self._data.for_every_row(self._data.has_blanks))
@@ -131,6 +164,7 @@ class Comparison:
             for name, table in tables.items():
                 write_table(table, table.columns, stage(targets.files[name]))
             stage.remove(targets.files["confusion"])  # An earlier one would pass for this one's.
+            saved += save_report(stage, self, targets, report)
         return [targets.files[name] for name in tables] + saved
 
     def summary(self, width: int = 80) -> str:
@@ -230,7 +264,12 @@ class Comparison:
 
 
 def target_files(
-    folder: Folder, map: Image | None, *, inputs: Iterable[Path | None], force: bool
+    folder: Folder,
+    map: Image | None,
+    charts: Image | None,
+    *,
+    inputs: Iterable[Path | None],
+    force: bool,
 ) -> Targets:
     """The files that a comparison would be saved to, or an error if any may not be."""
-    return checked_targets(folder, FILES, map, inputs, force)
+    return checked_targets(folder, FILES | report_names(charts), map, inputs, force)

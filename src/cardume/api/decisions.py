@@ -78,16 +78,17 @@ def on_tiers(model: Classification, profiles: list[Profiles], width: int) -> str
     parts = sorted(model.clusters[len(model.tier(0)) :], key=lambda each: numbers(each.code))
     if len(parts) <= MAX_TABLE_LINES:
         texts.append("Their sizes, and the columns that most set them apart from their parents:")
-        texts += [f"{title(each)}: {_apart(each, model)}" for each in parts]
+        texts += [f"{title(each)}: {counted(each.size, 'row')}; {apart(each, model)}" for each in parts]
     return paragraphs(texts, width)
 
 
-def _apart(cluster: Cluster, model: Classification) -> str:
+def apart(cluster: Cluster, model: Classification) -> str:
+    """What sets a cluster apart from its parent."""
     parent, size = model.clusters[model.positions[parent_of(cluster.code)]], cluster.size
     if size == parent.size:
-        return f"{counted(size, 'row')}; all of {parent.code}"
+        return f"all of {parent.code}"
     own, above = (np.array(list(each.center.values()), np.float64) for each in (cluster, parent))
     gaps = np.nan_to_num((own - above) / [norm.deviation or np.inf for norm in model.norms])
     chosen = [at for at in np.argsort(-abs(gaps), kind="stable")[:3] if abs(gaps[at]) >= 0.1]
     words = ", ".join(f"{'high' if gaps[c] > 0 else 'low'} {model.norms[c].column}" for c in chosen)
-    return f"{counted(size, 'row')}; {words or f'much like {parent.code}'}"
+    return words or f"much like {parent.code}"

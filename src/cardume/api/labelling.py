@@ -1,5 +1,6 @@
 """The clusters of a table's rows, in the forms that users get them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,7 +58,20 @@ class Labelling:
         from cardume.charts.maps import cluster_map
 
         legend = {int(each.code): (title(each), each.color) for each in self.model.tier(0)}
-        return cluster_map(places, self.labels, links=links, legend=legend)
+        return cluster_map(places, self.labels, names=_Names(self.source), links=links, legend=legend)
+
+
+class _Names(Sequence[str]):
+    """Every row's name, worked out only for the rows that a map shows."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def __len__(self) -> int:
+        return self._source.table.cells.height
+
+    def __getitem__(self, row: Any) -> Any:
+        return self._source.label_row(range(len(self))[row])
 
 
 def title(cluster: Cluster) -> str:

@@ -4,7 +4,7 @@ import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -16,7 +16,15 @@ from cardume.api.geography import Geography, describe
 from cardume.api.headline import headline
 from cardume.api.labelling import Labelling, title
 from cardume.api.model import Model
-from cardume.api.saving import Folder, Inputs, Targets, cluster_targets, save_table
+from cardume.api.saving import (
+    Folder,
+    Inputs,
+    Targets,
+    cluster_targets,
+    report_names,
+    save_report,
+    save_table,
+)
 from cardume.api.summary import (
     CUT_SHORT,
     caveat,
@@ -39,6 +47,9 @@ from cardume.workflow.portraits import Description
 from cardume.workflow.prepare import Prepared
 from cardume.workflow.profiles import Profiles
 from cardume.workflow.running import Baseline
+
+if TYPE_CHECKING:
+    from cardume.api.gallery import Charts
 
 PROFILES = "profiles.csv"
 
@@ -225,21 +236,40 @@ class Result:
         """The clusters on a map: an Altair chart, which a notebook shows."""
         return self._labelling.map(self.links)
 
+    @cached_property
+    def charts(self) -> "Charts":
+        """The report's Altair charts by name, for a notebook or to save as PNG or SVG."""
+        from cardume.api.charting import charts_of
+
+        return charts_of(self)
+
+    def report(self) -> str:
+        """The HTML of report.html: one page that works offline."""
+        from cardume.api.reporting import contents_of
+        from cardume.report.page import render
+
+        return render(contents_of(self))
+
     def save(
         self,
         folder: Folder,
         *,
         format: Format = "csv",
         map: Image | None = None,
+        charts: Image | None = None,
+        report: bool = True,
         force: bool = False,
     ) -> Path:
         """Write clusters.csv, .xlsx or .parquet, profiles.csv and model.json; return the first.
 
         Where rows have places, clusters.gpkg goes beside them, and map.png or map.svg on request.
+        So does report.html, unless `report` is false; `charts` adds its charts as images.
         All files are written or none is. An earlier result is replaced
         only with `force`, and the input never.
         """
-        return self.save_all(folder, format=format, map=map, force=force)[0]
+        return self.save_all(
+            folder, format=format, map=map, charts=charts, report=report, force=force
+        )[0]
 
     def save_all(
         self,
@@ -247,23 +277,25 @@ class Result:
         *,
         format: Format = "csv",
         map: Image | None = None,
+        charts: Image | None = None,
+        report: bool = True,
         force: bool = False,
     ) -> list[Path]:
         """Do as `save` does, and return the path of every file."""
         source = self._labelling.source
-        targets = target_files(folder, format, map, inputs=source.inputs, force=force)
+        targets = target_files(folder, format, map, charts, inputs=source.inputs, force=force)
         files, is_refit = targets.files, targets.files["model"].exists()
         with together() as stage:
             saved = save_table(stage, source, self._added(), self.map, targets)
             stage(files["model"]).write_text(as_json(self._labelling.model), "utf-8", newline="")
             table = self._every_profile()
             write_table(table, table.columns, stage(files["profiles"]))
-            saved.append(files["profiles"])
+            saved += [files["profiles"], files["model"], *save_report(stage, self, targets, report)]
         # Users give such names to files of their own, so these are not deleted.
         for path in (saved[0].with_name(name) for name in ("map.png", "map.svg")):
             if is_refit and path.exists() and path not in saved:
                 warnings.warn(f"{path} was left as it was, and is not of this fit.", stacklevel=2)
-        return [*saved, files["model"]]
+        return saved
 
     def summary(self, width: int = 80) -> str:
         """The result in words and a table, no wider than `width` characters."""
@@ -342,10 +374,11 @@ def target_files(
     folder: Folder,
     format: Format,
     map: Image | None,
+    charts: Image | None,
     *,
     inputs: Inputs,
     force: bool,
 ) -> Targets:
     """The files that a result would be saved to, or an error if any may not be."""
-    others = {"model": NAME, "profiles": PROFILES}
+    others = {"model": NAME, "profiles": PROFILES} | report_names(charts)
     return cluster_targets(folder, format, others, map, inputs, force)

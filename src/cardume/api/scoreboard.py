@@ -20,6 +20,11 @@ def overview(name: str, k: int, shape: tuple[int, int], preparation: str) -> str
 
 
 def scores(methods: pl.DataFrame, width: int) -> str:
+    return _titled(*score_table(methods), width)
+
+
+def score_table(methods: pl.DataFrame) -> tuple[str, list[list[str]]]:
+    """What the scores mean, and their cells under a header."""
     title = "Sums of squares over the seeds (lower is better), and median seconds a run"
     if "misclassified" in methods.columns:
         title += ". Rows misclassified are those of the run with the lowest sum"
@@ -33,7 +38,7 @@ def scores(methods: pl.DataFrame, width: int) -> str:
         [format(cell, formats.get(name, "")) for name, cell in row.items()]
         for row in methods.iter_rows(named=True)
     ]
-    return _titled(title, [[name.capitalize() for name in methods.columns], *rows], width)
+    return title, [[name.capitalize() for name in methods.columns], *rows]
 
 
 def agreements(shares: pl.DataFrame, width: int) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from cardume.charts import layers
+from cardume.charts.labels import sample
 from cardume.charts.numbering import Spot, area_spots, point_spots
 from cardume.charts.palette import INK
 from cardume.charts.sheet import GRAIN, fitted
@@ -95,7 +96,7 @@ class Atlas:
             if not len(rows):
                 continue
             limit = (MAX_AREAS if noun == "lines" else MAX_POINTS) // self.n_maps
-            shown = _sample(labels[rows], limit)
+            shown = sample(labels[rows], limit)
             if len(shown) < len(rows):
                 notes.append(f"A sample of {len(shown):,} of the {len(rows):,} {noun}")
             pieces, rows = shapely.transform(pieces[shown], self.sheet.place), rows[shown]
@@ -187,13 +188,3 @@ def _dots(xy: Floats, records: list[layers.Record]) -> alt.Chart:
     size = round(float(np.clip(40_000 / len(xy), 5, 60)))
     rim: layers.Record = {"stroke": "white", "strokeWidth": 0.5 * (size > 15)}
     return layers.positioned(xy, records).mark_circle(size=size, opacity=1, aria=False, **rim)
-
-
-def _sample(labels: Indices, limit: int) -> Indices:
-    """Draw rows at random, with a few of every cluster, in an order that buries no cluster."""
-    shuffled = np.random.default_rng(0).permutation(len(labels))
-    by_cluster = np.argsort(labels[shuffled], kind="stable")
-    ranked = labels[shuffled][by_cluster]
-    is_sure = np.empty(len(labels), dtype=bool)
-    is_sure[by_cluster] = np.arange(len(labels)) - np.searchsorted(ranked, ranked) < 10
-    return shuffled[np.argsort(~is_sure, kind="stable")[:limit][::-1]]

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cardume.charts.atlas import Atlas
+from cardume.charts.labels import matched
 from cardume.charts.palette import COLORS
 from cardume.charts.parts import cluster_colors, heading
 from cardume.geo.islands import Link
 from cardume.geo.outlines import Indices
 from cardume.geo.places import Places, as_places
-from cardume.metrics import confusion
 
 ALONE = 760, 640
 AMONG_OTHERS = 460, 500
@@ -55,7 +55,9 @@ def cluster_map(
     """
     places = as_places(places)
     labels = _checked(labels, places)
-    if names is not None and len(names := list(names)) != len(places):
+    if not isinstance(names, Sequence | None):
+        names = list(names)
+    if names is not None and len(names) != len(places):
         raise ValueError(
             f"There are {len(names):,} names for {len(places):,} places; give one each."
         )
@@ -73,7 +75,7 @@ def side_by_side(places: Any, labels_by_title: Mapping[str, ArrayLike]) -> alt.C
         raise ValueError("There are no partitions to draw; give labels under at least one title.")
     places = as_places(places)
     first, *rest = (_checked(labels, places) for labels in labels_by_title.values())
-    partitions = [first, *(_matched(labels, first) for labels in rest)]
+    partitions = [first, *(matched(labels, first) for labels in rest)]
     clusters = np.unique(partitions)
     colors = cluster_colors(clusters.tolist())
     atlas = Atlas(places, None, AMONG_OTHERS, len(partitions))
@@ -100,19 +102,6 @@ def _checked(labels: ArrayLike, places: Places) -> Indices:
     if labels.dtype.kind not in "iuf" or not ((labels >= 0) & (labels % 1 == 0)).all():
         raise ValueError("Give labels as whole numbers from 1, with 0 for a row in no cluster.")
     return labels.astype(np.intp)
-
-
-def _matched(labels: Indices, model: Indices) -> Indices:
-    """Renumber clusters after those of another partition that they overlap most."""
-    in_both = (labels > 0) & (model > 0)
-    if not in_both.any():
-        return labels
-    table = confusion(model[in_both], labels[in_both])
-    numbers = {0: 0} | dict(zip(table.clusters, table.classes[table.matched], strict=False))
-    clusters, positions = np.unique(labels, return_inverse=True)
-    spare = iter(range(model.max() + 1, model.max() + 1 + len(clusters)))
-    renumbered = [numbers[each] if each in numbers else next(spare) for each in clusters]
-    return np.array(renumbered)[positions]
 
 
 def _notes(places: Places, labels: Indices) -> list[str]:

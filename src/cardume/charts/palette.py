@@ -14,6 +14,7 @@ COLORS = (
 NO_CLUSTER = "#d9d9d9"
 INK = "#2b2b2b"
 FAINT_INK = "#6b6b6b"
+BELOW, ABOVE = "#2f6096", "#b2402c"
 
 
 def color(cluster: int) -> str:

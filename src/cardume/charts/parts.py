@@ -1,12 +1,18 @@
 """What all charts are made of: data, titles and the colors of clusters."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import altair as alt
 
 from cardume.charts.palette import FAINT_INK, INK, color
+
+Legend = Mapping[int, tuple[str, str]]
+"""A text and a color for each cluster."""
+ACCENT = "#24476b"
+"""For marks that stand for no cluster."""
 
 
 def inline(records: Sequence[dict[str, Any]]) -> alt.InlineData:
@@ -30,9 +36,7 @@ def heading(text: str | None, notes: Sequence[str] = ()) -> alt.Title:
     )
 
 
-def cluster_colors(
-    clusters: Sequence[int], entries: Mapping[int, tuple[str, str]] | None = None
-) -> alt.Color:
+def cluster_colors(clusters: Sequence[int], entries: Legend | None = None) -> alt.Color:
     """Color by the field `cluster`, with a legend as long as no color stands for two.
 
     `entries` gives clusters a text and a color other than their number's.
@@ -58,6 +62,45 @@ def cluster_colors(
     )
     scale = alt.Scale(domain=clusters, range=[shown[cluster][1] for cluster in clusters])
     return alt.Color("cluster:N", scale=scale, legend=legend if listed else None)
+
+
+def listed_axis(texts: Sequence[str], **style: Any) -> alt.Axis:
+    """Label the positions 0, 1, 2... Fields never bear users' names, which Vega would parse."""
+    labels = f"{_literal(list(texts))}[datum.value]"
+    return alt.Axis(labelExpr=labels, title=None, ticks=False, domain=False, **style)
+
+
+def axis_title(text: str) -> str:
+    """Keep a name from ending a notebook's script, by a joiner that does not show."""
+    return re.sub("<(?=[/!])", "<\u2060", text)
+
+
+def tips(**titles: str) -> list[alt.Tooltip]:
+    """Show these fields, as they are, under the pointer."""
+    return [alt.Tooltip(field=field, type="nominal", title=text) for field, text in titles.items()]
+
+
+def stretchy(chart: Any, width: int, height: int, least: int = 0) -> Any:
+    """Size a chart, and let a page fit it to its room, down to the `least` pixels across."""
+    # A chart within a row of others may carry nothing else of ours.
+    return chart.properties(width=width, height=height, description=f"stretch {least}")
+
+
+def styled(chart: Any) -> Any:
+    """Give a finished chart the look that all share."""
+    text = {"labelColor": FAINT_INK, "labelFontSize": 11, "titleColor": INK, "titleFontSize": 12}
+    text |= {"titleFontWeight": "normal"}
+    lines = {"gridColor": "#ececec", "domainColor": "#c4c4c4", "tickColor": "#c4c4c4"}
+    return chart.configure(
+        axis=text | lines, legend=text, view={"stroke": None}, mark={"aria": False}
+    )
+
+
+def subheading(text: str) -> alt.Title:
+    """Title one chart in a row of several."""
+    title = heading(text)
+    title.fontSize, title.offset = 13, 8
+    return title
 
 
 def _literal(value: Any) -> str:

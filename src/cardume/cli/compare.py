@@ -18,6 +18,8 @@ def compare(
     truth: str | None = None,
     seeds: int = 5,
     map: options.Map = None,
+    charts: options.Charts = None,
+    no_report: options.NoReport = False,
     force: options.Force = False,
     choice: options.Columns | None = None,
     place: options.Place | None = None,
@@ -44,7 +46,7 @@ def compare(
 
     given = options.keywords(choice, place, run, reading)
     # Refuse now what would be refused after the long work.
-    targets = target_files(output, map, inputs=[file, given.get("boundaries")], force=force)
+    targets = target_files(output, map, charts, inputs=[file, given.get("boundaries")], force=force)
     with watching() as progress:
         comparison = api.compare(
             file,
@@ -56,5 +58,5 @@ def compare(
             _on_reading=targets.check_suits,
             **given,
         )
-        saved = comparison.save(output, map=map, force=force)
+        saved = comparison.save(output, map=map, charts=charts, report=not no_report, force=force)
     return report(comparison, saved)

@@ -18,6 +18,8 @@ def fit(
     output: Annotated[Path, OUTPUT],
     format: Format = "csv",
     map: options.Map = None,
+    charts: options.Charts = None,
+    no_report: options.NoReport = False,
     force: options.Force = False,
     choice: options.Columns | None = None,
     clusters: options.Clusters | None = None,
@@ -47,10 +49,12 @@ def fit(
     given = options.keywords(choice, clusters, search, regions, place, run, reading)
     # Refuse now what would be refused after a long search.
     inputs = [file, given.get("boundaries")]
-    targets = target_files(output, format, map, inputs=inputs, force=force)
+    targets = target_files(output, format, map, charts, inputs=inputs, force=force)
     with watching() as progress:
         result = api.fit(
             file, k, k_max=k_max, progress=progress, _on_reading=targets.check_suits, **given
         )
-        saved = result.save_all(output, format=format, map=map, force=force)
+        saved = result.save_all(
+            output, format=format, map=map, charts=charts, report=not no_report, force=force
+        )
     return report(result, saved)

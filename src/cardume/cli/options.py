@@ -37,6 +37,10 @@ KMax = Annotated[
     int | None, Parameter(help="The largest k to test. By default 12, or a little past -k.")
 ]
 Map = Annotated[Image | None, Parameter(help="Also draw the clusters, as map.png or map.svg.")]
+Charts = Annotated[
+    Image | None, Parameter(help="Also save the report's charts as images, in a folder charts.")
+]
+NoReport = Annotated[bool, Parameter(help="Do not write report.html.")]
 Force = Annotated[bool, Parameter(help="Replace an earlier result.")]
 
 Columns = Annotated[ColumnOptions, _section("Columns")]

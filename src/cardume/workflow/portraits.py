@@ -69,6 +69,8 @@ class Description:
     typical_rows: list[int]
     typical_names: list[str]
     traits: str
+    gist: str
+    """The same without its figures."""
     portrait: str = ""
 
 
@@ -85,6 +87,7 @@ def describe_clusters(
     features, departures = data.preparation.features, _departures(data, labels, profiles)
     indices = 100 * profiles.centers / np.where(_has_ratios(data, profiles), profiles.means, np.nan)
     masses = None if data.weights is None else np.bincount(labels, data.weights)
+    total = len(labels) if masses is None else masses.sum()
 
     @cache
     def speller(column: int) -> Callable[[float], str]:
@@ -111,11 +114,10 @@ def describe_clusters(
             distinctive=[features[c].name for c in chosen],
             typical_rows=typical[at],
             typical_names=[data.source.label_row(row) for row in typical[at]],
+            gist=_joined([_words(features[c], departures[at, c]) for c in chosen[:MOST_TOLD]]),
             traits=_joined(phrases),
         )
-        weight = ""
-        if masses is not None:
-            weight = f", with {percent(masses[at] / masses.sum())} of {data.named[Role.WEIGHT]}"
+        weight = None if masses is None else (data.named[Role.WEIGHT], masses[at] / total)
         portrait = _portrait(each, cluster.code, weight, is_arbitrary)
         descriptions.append(replace(each, portrait=portrait))
     return descriptions
@@ -160,31 +162,39 @@ def _speller(feature: Feature, profiles: Profiles, column: int) -> Callable[[flo
     # A column that is called a percentage may still hold fractions.
     is_percentage = PERCENTAGE.search(feature.column.lower()) and 1 < np.nanmax(means) <= 100
     unit = "%" if feature.denominator or is_percentage else ""
+    form = form.replace(".0f", ".1f") if unit else form
     return lambda value: format(value, form) + unit
 
 
 def _phrase(
     feature: Feature, departure: float, own: float, whole: float, spell: Callable[[float], str]
 ) -> str:
-    is_high, strength = bool(departure > 0), int(np.digitize(abs(departure), [CLEAR, STRONG]))
     base = f" of {feature.denominator}" * (feature.denominator is not None)
     values = f"{spell(own)}{base} against {spell(whole)}"
+    if (own > whole) != (departure > 0):  # A few huge values pull a mean the other way.
+        values = f"in most rows, though its mean is {values}"
+    return f"{_words(feature, departure)} ({values})"
+
+
+def _words(feature: Feature, departure: float) -> str:
+    is_high, strength = bool(departure > 0), int(np.digitize(abs(departure), [CLEAR, STRONG]))
     if feature.level is not None:
         often = ("slightly ", "", "far ")[strength] + ("more" if is_high else "fewer")
-        return f"{often} rows whose {feature.column} is {feature.level} ({values})"
-    if (own > whole) != is_high:  # A few huge values pull a mean the other way.
-        values = f"in most rows, though its mean is {values}"
+        return f"{often} rows whose {feature.column} is {feature.level}"
     degree = ("slightly ", "", "much ")[strength] + ("higher" if is_high else "lower")
-    return f"{degree} {feature.name} ({values})"
+    return f"{degree} {feature.name}"
 
 
-def _portrait(cluster: Description, code: str, weight: str, is_arbitrary: bool) -> str:
+def _portrait(cluster: Description, code: str, weight: tuple[str, float] | None, is_arbitrary: bool) -> str:
+    """`weight` is the name of any column of weights, and the cluster's share of it."""
     who = f"Cluster {code}" + f" ({cluster.name})" * bool(cluster.name)
     if cluster.share == 1:
         return f"{who} holds all {counted(cluster.size, 'row')}, so nothing sets it apart."
-    texts = [f"{who} holds {counted(cluster.size, 'row')} ({percent(cluster.share)}){weight}."]
+    mass = f", with {percent(weight[1])} of {weight[0]}" if weight else ""
+    whole = f"all rows, weighted by {weight[0]}" if weight else "all rows"
+    texts = [f"{who} holds {counted(cluster.size, 'row')} ({percent(cluster.share)}){mass}."]
     if cluster.traits:
-        texts.append(f"Compared with all rows, it has {cluster.traits}.")
+        texts.append(f"Compared with {whole}, it has {cluster.traits}.")
     else:
         texts.append("Nothing stands out: it is close to the average in every column.")
     lead = "Its only row is" if cluster.size == 1 else "Most typical of it:"

@@ -1,0 +1,89 @@
+"""Measures against the number of clusters, and a search's course."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from cardume.charts.palette import ABOVE, FAINT_INK
+from cardume.charts.parts import ACCENT, inline, stretchy, subheading, tips
+
+MEASURES = {
+    "inertia": "Sum of squares: look for an elbow",
+    "silhouette": "Silhouette: higher is better",
+    "calinski_harabasz": "Calinski-Harabasz: higher is better",
+    "gap": "Gap over data with no groups",
+    "stability": "Stability of the weakest cluster",
+}
+MOST_STEPS = 400
+
+
+def curves_over_k(table: pl.DataFrame, marked: int | None) -> alt.ConcatChart:
+    """Draw a curve for each measure in `choose_k`'s table, with one k marked."""
+    ks = table["k"].to_list()
+    ticks = alt.Axis(values=ks[:: 1 + len(ks) // 15], format="d", grid=False)
+    scale = alt.Scale(domain=[ks[0], ks[-1]], nice=False, padding=10)
+    x = alt.X("k:Q", title="Number of clusters", axis=ticks, scale=scale)
+    panels = []
+    for measure, title in MEASURES.items():
+        rows = table.select("k", value=measure, error="gap_error")
+        records = [
+            each | {"text": f"{each['value']:,.6g}"}
+            for each in rows.filter(pl.col("value").is_finite()).fill_nan(None).to_dicts()
+        ]
+        if not records:
+            continue
+        span = alt.Scale(domain=[0, 1]) if measure == "stability" else alt.Scale(zero=False)
+        y = alt.Y("value:Q", title=None, scale=span, axis=alt.Axis(tickCount=4))
+        base = alt.Chart(inline(records)).encode(x=x, y=y)
+        dots = base.encode(tooltip=tips(k="Clusters", text="Value"))
+        layers = [base.mark_line(color=ACCENT), dots.mark_circle(color=ACCENT, opacity=1, size=45)]
+        if measure == "gap":
+            band = base.transform_calculate(
+                value="datum.value - datum.error", top="datum.value + 2 * datum.error"
+            )
+            layers.insert(0, band.mark_area(color=ACCENT, opacity=0.15).encode(y2="top:Q"))
+        if marked in ks:
+            rule = alt.Chart(inline([{"k": marked}])).encode(x=x)
+            layers.insert(0, rule.mark_rule(color=ABOVE, strokeDash=[4, 3], strokeWidth=1.5))
+        panels.append(stretchy(alt.LayerChart(layer=layers, title=subheading(title)), 270, 150))
+    return alt.concat(*panels, columns=3, spacing=30)
+
+
+def progress(
+    history: NDArray[np.float64], titles: tuple[str, str], plain_ends: Sequence[float] = ()
+) -> alt.LayerChart:
+    """Draw a search's value at each step, and a level where each plain k-means run ended."""
+    steps = np.flatnonzero(np.isfinite(history))
+    steps = steps[np.unique(np.linspace(0, len(steps) - 1, MOST_STEPS).round().astype(int))]
+    kinds = ["This search", "Where a plain k-means run ends"]
+    key = alt.Legend(
+        title=None, orient="top", symbolType="stroke", labelLimit=220, labelFontSize=12
+    )
+    scale = alt.Scale(domain=kinds, range=[ACCENT, FAINT_INK])
+    shared: dict[str, Any] = {
+        "y": alt.Y("value:Q", title=titles[1], scale=alt.Scale(zero=False, padding=12, nice=False)),
+        "color": alt.Color("kind:N", scale=scale, legend=key if plain_ends else None),
+    }
+    shared["y"] = shared["y"].axis(tickCount=5)
+
+    def record(kind: str, value: float) -> dict[str, Any]:
+        return {"kind": kind, "value": value, "text": f"{value:,.8g}"}
+
+    records = [record(kinds[0], history[step]) | {"step": step} for step in steps.tolist()]
+    ticks = alt.Axis(grid=False, tickMinStep=1, format=",d", tickCount=min(len(steps), 8))
+    x = alt.X("step:Q", title=titles[0], axis=ticks, scale=alt.Scale(nice=False))
+    search = alt.Chart(inline(records)).encode(x=x, **shared)
+    dots = search.mark_circle(size=36, opacity=int(len(steps) <= 60))
+    layers = [
+        search.mark_line(strokeWidth=2.5, interpolate="step-after"),
+        dots.encode(tooltip=tips(step=titles[0], text=titles[1])),
+    ]
+    if plain_ends:
+        plain = alt.Chart(inline([record(kinds[1], end) for end in plain_ends]))
+        plain = plain.mark_rule(strokeDash=[5, 4], opacity=0.7)
+        layers.insert(0, plain.encode(tooltip=tips(text="Plain k-means"), **shared))
+    return stretchy(alt.LayerChart(layer=layers), 720, 260)

@@ -52,7 +52,7 @@ def test_a_given_k_is_kept_and_the_recommended_one_is_named():
 @pytest.mark.parametrize(("limit", "k"), [({"max_size": 40}, 4), ({"min_size": 60}, 2)])
 def test_the_chosen_k_keeps_within_limits_on_size(limit, k):
     result = cardume.fit(three_groups()[0], k_max=5, effort="fast", **limit)
-    assert result.k == k and f"limits allow is {k}" in result.headline[1]
+    assert result.k == k and f"make {k} the nearest" in result.headline[1]
 
 
 def test_regions_get_a_verdict_on_their_attributes_and_no_stability(wells):

@@ -27,7 +27,7 @@ def test_a_portrait_gives_rates_as_percentages_and_categories_as_shares(shops):
     options = {"columns": "returns", "rate": "returns/orders", "categories": "kind"}
     first = cardume.fit(shops, 2, names="Small,Large", **options).descriptions[0]
     assert first.portrait.startswith("Cluster 1 (Small) holds 3 rows (50.0%).")
-    assert "lower returns (2% of orders against 21%)" in first.portrait
+    assert "lower returns (2.0% of orders against 21.0%)" in first.portrait
     assert "more rows whose kind is stall (100.0% against 50.0%)" in first.portrait
     assert "store" not in first.portrait
     assert (first.typical_rows[0], first.typical_names[0]) == (1, "b")

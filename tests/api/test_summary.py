@@ -22,6 +22,11 @@ def test_any_shape_fits_80_characters_and_a_few_screens(n_columns, k):
     assert len(lines) < 180
 
 
+@pytest.mark.parametrize(("n_columns", "k"), [(3, 150), (400, 3)])
+def test_many_clusters_or_columns_get_a_short_summary(n_columns, k):
+    assert len(summary(np.random.default_rng(0).normal(size=(200, n_columns)), k).splitlines()) < 60
+
+
 def test_wide_characters_keep_the_table_aligned():
     table = summary(pl.DataFrame({"人口": [1.0, 2, 9], "x": [5.0, 6, 1]}), 2).split("\n\n")[2]
     assert len(set(map(cell_len, table.splitlines()[1:]))) == 1

@@ -18,9 +18,11 @@ def headline(
         return caveats
     verdict = VERDICTS[choice.verdict]
     if is_spatial:
-        verdict = f"Judged by the attributes alone, not the map: {verdict[0].lower()}{verdict[1:]}"
+        verdict = (
+            f"Judged by the attributes alone, without the map, {verdict[0].lower()}{verdict[1:]}"
+        )
     texts = [verdict, _on_chosen(choice, k) if is_chosen else _on_given(choice, k, is_spatial)]
-    if choice.k == choice.table.height:
+    if choice.k == diagnosis.k_max:
         texts.append("No larger k was tested. To look further, raise --k-max.")
     texts += [WARNINGS[each] for each in choice.warnings]
     if shape_column and choice.labels is not None:
@@ -32,10 +34,10 @@ def _on_chosen(choice: Choice, k: int) -> str:
     if choice.verdict == "none" and k == 1:
         return "So every row is in one cluster. To split them all the same, give -k, as in -k 4."
     if choice.verdict == "none":
-        return f"The rows are split in {k:,} only because the limits allow no fewer."
+        return f"The rows are split in {k:,} only because limits on size or islands allow no fewer."
     if k == choice.k:
         return choice.advice
-    return f"{choice.advice} The nearest that the limits allow is {k:,}, which was used."
+    return f"{choice.advice} Limits on size or islands make {k:,} the nearest possible."
 
 
 def _on_given(choice: Choice, k: int, is_spatial: bool) -> str:

@@ -29,7 +29,7 @@ CUT_SHORT = (
     "and a full search may find a better one."
 )
 MAX_TABLE_LINES = 220
-MOST_PORTRAITS = 8
+MOST_PORTRAITS, MOST_LISTED, FIRST_FEW = 8, 40, 20
 
 
 def overview(name: str, profiles: Profiles, method: str, preparation: str) -> str:
@@ -117,20 +117,31 @@ def centers(
     profiles: Profiles, codes: list[str], totals: Mapping[str, NDArray[np.float64]], width: int
 ) -> str:
     """Sizes and centers, laid out whichever way is shorter, or their highlights if too long."""
+    if len(codes) <= MOST_LISTED:
+        return _centers(profiles, codes, totals, width)
+    rest = f"The other {len(codes) - FIRST_FEW:,} are in profiles.csv (.profiles in Python)."
+    return f"{_centers(profiles, codes[:FIRST_FEW], totals, width)}\n{paragraphs([rest], width)}"
+
+
+def _centers(
+    profiles: Profiles, codes: list[str], totals: Mapping[str, NDArray[np.float64]], width: int
+) -> str:
+    """Of the first clusters: as many as there are codes."""
+    shown = len(codes)
     spelled = [
-        spell(np.append(center, mean), deviation)
+        spell(np.append(center[:shown], mean), deviation)
         for center, mean, deviation in zip(
             profiles.centers.T, profiles.means, profiles.deviations, strict=True
         )
     ]
-    sizes = [*profiles.sizes, profiles.sizes.sum()]
+    sizes = [*profiles.sizes[:shown], profiles.sizes.sum()]
     longest = max(12, width * 2 // 5)
     rows = [
         ["Cluster", *codes, "All"],
         ["Rows", *(f"{size:,}" for size in sizes)],
         ["Share", *(percent(size / sizes[-1]) for size in sizes)],
         *(
-            [shorten(f"Total {name}", longest), *_spell_totals(np.append(each, each.sum()))]
+            [shorten(f"Total {name}", longest), *_spell_totals(np.append(each[:shown], each.sum()))]
             for name, each in totals.items()
         ),
         *(
@@ -142,7 +153,7 @@ def centers(
     down = panels([list(column) for column in zip(*rows, strict=True)], width)
     # One panel reads better than several, whatever its length.
     lines = min(across, down, key=lambda lines: ("" in lines, len(lines)))
-    if "" in lines and len(lines) > MAX_TABLE_LINES:
+    if len(lines) > MAX_TABLE_LINES:
         return _highlights(profiles, rows, width)
     return "\n".join(["Sizes, and centers in the original units:", *lines])
 
@@ -153,7 +164,7 @@ def _highlights(profiles: Profiles, rows: list[list[str]], width: int) -> str:
     codes, sizes, shares, *columns = rows
     totals, columns = columns[: -len(profiles.columns)], columns[-len(profiles.columns) :]
     texts = ["Sizes, and each cluster's most distinctive centers (overall mean in brackets):"]
-    for cluster, departure in enumerate(departures, 1):
+    for cluster, departure in enumerate(departures[: len(codes) - 2], 1):
         chosen = (columns[c] for c in np.argsort(-departure, kind="stable")[:3])
         values = ", ".join(f"{column[0]} {column[cluster]} ({column[-1]})" for column in chosen)
         total = "".join(f" {row[0]} {row[cluster]};" for row in totals)

@@ -26,6 +26,7 @@ class Diagnosis(NamedTuple):
     """Its labels are for the kept rows, with -1 for any that the tests left out."""
     caveat: str | None = None
     """What the tests did not see, or why there were none."""
+    k_max: int | None = None
 
 
 def check_k_max(k_max: object) -> None:
@@ -41,7 +42,7 @@ def diagnose(data: Prepared, k: int | None, k_max: int | None, run: RunOptions) 
         k_max = max(USUAL_K_MAX, k + LOOK_PAST if k and k + LOOK_PAST <= MOST_UNASKED else 0)
     if not data.has_blanks.any():
         choice = _tested(data.rows, data.weights, k_max, run)
-        return Diagnosis(choice, None if choice else _too_few("distinct"))
+        return Diagnosis(choice, None if choice else _too_few("distinct"), k_max)
     found = [_on_complete_rows(data, each, k_max, run) for each in _column_sets(data.rows)]
     return max(found, key=_strength)
 
@@ -88,7 +89,7 @@ def _on_complete_rows(data: Prepared, columns: Indices, k_max: int, run: RunOpti
         labels = np.full(len(data.rows), -1)
         labels[tested] = choice.labels
         choice = replace(choice, labels=labels)
-    return Diagnosis(choice, _on_blanks(data, len(tested), columns))
+    return Diagnosis(choice, _on_blanks(data, len(tested), columns), k_max)
 
 
 def _column_sets(rows: Floats) -> list[Indices]:

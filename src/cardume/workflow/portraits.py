@@ -185,7 +185,9 @@ def _words(feature: Feature, departure: float) -> str:
     return f"{degree} {feature.name}"
 
 
-def _portrait(cluster: Description, code: str, weight: tuple[str, float] | None, is_arbitrary: bool) -> str:
+def _portrait(
+    cluster: Description, code: str, weight: tuple[str, float] | None, is_arbitrary: bool
+) -> str:
     """`weight` is the name of any column of weights, and the cluster's share of it."""
     who = f"Cluster {code}" + f" ({cluster.name})" * bool(cluster.name)
     if cluster.share == 1:

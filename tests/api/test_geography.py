@@ -201,7 +201,7 @@ def test_the_command_needs_no_test_dependency_and_a_plain_table_no_geography(are
     code = (
         "import sys; sys.modules.update(pandas=None, pyarrow=None, geopandas=None);"
         "from cardume.cli import main; assert main('fit in.csv -k 2 -o a'.split()) == 0;"
-        "assert not {'shapely', 'pyproj', 'pyogrio', 'altair'} & set(sys.modules);"
+        "assert not {'shapely', 'pyproj', 'pyogrio'} & set(sys.modules);"
         "line = 'fit in.csv -k 2 -o b --boundaries areas.shp --geography .5 --map png';"
         "assert main(line.split()) == 0"
     )

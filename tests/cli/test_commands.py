@@ -38,7 +38,7 @@ def test_the_municipalities_reach_the_best_known_result(run, shared_data):
 def test_compare_prints_the_tables_writes_them_and_keeps_an_earlier_result(run, monkeypatch):
     status, out, err = run("compare in.csv -k 2 --truth name --seeds 1 -o out")
     assert (status, err) == (0, "")
-    assert re.search(r"paper-ga +1 .* 1\n", out) and out.count("Wrote") == 5
+    assert re.search(r"paper-ga +1 .* 1\n", out) and out.count("Wrote") == 6
     assert pl.read_csv("out/labels.csv")["som"].to_list() == [1, 2, 1]
     monkeypatch.setattr("cardume.api.compare", lambda *_, **__: pytest.fail("searched"))
     status, _, err = run("compare in.csv -k 2 -o out")
@@ -66,7 +66,8 @@ def test_the_command_and_the_function_share_options_and_defaults(command):
         for argument in app[command.__name__].assemble_argument_collection()
         if argument.show and not argument.children
     }
-    assert options.keys() - keywords.keys() <= {"FILE", "output", "format", "map", "force"}
+    saving = {"output", "format", "map", "force", "charts", "no_report"}
+    assert options.keys() - keywords.keys() <= {"FILE", *saving}
     assert keywords.keys() - options.keys() <= {"source", "X", "progress"}
     for name in options.keys() & keywords.keys():
         assert options[name] == keywords[name].default
@@ -81,7 +82,7 @@ def test_the_command_and_the_function_share_options_and_defaults(command):
         ("fit in.csv -k -1 -o out", 1, "k is -1"),
         ("fit absent.csv -k 2 -o out", 1, "no file"),
         ("fit in.csv -k 2 -o out --columns [/red]", 1, "'[/red]' matches no column"),
-        ("fit in.csv -k 2 -o in.csv", 1, "not a folder"),
+        ("fit in.csv -k 2 -o in.csv", 1, "folder"),
         ("fit in.csv -k 2 -o out --grid 3x3", 1, "use --method som"),
         ("compare in.csv -k 2 -o out --truth kind", 1, "'kind' matches no column"),
         ("compare in.csv -k 2 -o out --method som", 2, "--method"),

@@ -66,6 +66,7 @@ def spelled(result: "Result", column: int) -> list[str]:
 def _map(result: "Result") -> Figure:
     caption = "Each place has the color of its cluster."
     caption += " Dotted lines join islands to their nearest neighbors." * bool(result.links)
+    caption += " Grey places are in no cluster." * (not result.labels.all())
     return Figure("Map", caption, result.map())
 
 
@@ -141,20 +142,22 @@ def _beside_plain(result: "Result", reached: float) -> tuple[list[float], str]:
         return [], " Plain k-means was not run for so many clusters."
     rows = filled_from_similar(data.rows) if data.has_blanks.any() else data.rows
     rng, ends = np.random.default_rng(run.seed), []
-    is_sampled = size < len(rows) and data.weights is None
+    weights = np.ones(len(rows)) if data.weights is None else data.weights
+    counting = np.flatnonzero(weights)
+    is_sampled = size < len(counting)
     for _ in range(runs):
         plain = KMeans(k, n_init=1, random_state=rng, n_jobs=run.jobs)
         with warnings.catch_warnings(action="ignore"):  # They would pass for the main search's.
-            some = rows[rng.choice(len(rows), size, replace=False)] if is_sampled else rows
-            plain.fit(some, sample_weight=data.weights)
+            some = rng.choice(counting, size, replace=False) if is_sampled else counting
+            plain.fit(rows[some], sample_weight=weights[some])
         if plain.interrupted_:
             raise KeyboardInterrupt
-        ends.append(float(-plain.score(rows) if is_sampled else plain.inertia_))
+        ends.append(-float(plain.score(rows, sample_weight=data.weights)))
     words = f" Dashed lines show where {runs} runs of plain k-means ended, each from one start"
     if is_sampled:
         return ends, words + (
             f". To save time, each was fitted to a sample of {size:,} rows and then scored on all, "
-            "which leaves it a little higher than a run on all rows."
+            "so it may end a little higher than a run on all rows would."
         )
     as_good = sum(end <= reached * (1 + 1e-9) for end in ends)
     words += f": {as_good or 'none'} of them did as well as this search"

@@ -91,6 +91,7 @@ def over_k(choice: Choice, k: int, n_rows: int) -> Figure:
         caption += " Some k always scores best, even where there are no groups, as here."
     if k <= choice.table.height:
         caption += f" The dashed line marks k = {k}, which this report uses."
+    caption += f" The ring marks the recommended k, {choice.k}."
     if choice.rows_tested < n_rows:
         caption += f" The tests used a sample of at most {choice.rows_tested:,} rows."
-    return Figure("How many groups", caption, curves_over_k(choice.table, k))
+    return Figure("How many groups", caption, curves_over_k(choice.table, k, choice.k))

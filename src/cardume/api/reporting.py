@@ -7,10 +7,10 @@ from cardume.api import decisions
 from cardume.api.charting import MOST_CLUSTERS, legend_of, spelled
 from cardume.api.geography import describe
 from cardume.api.labelling import title
-from cardume.api.summary import map_quality, overview, quality
+from cardume.api.summary import map_quality, overview
 from cardume.report.contents import Card, Contents, Section, Table, Trait
 from cardume.workflow.codes import numbers, parent_of
-from cardume.workflow.figures import counted, percent
+from cardume.workflow.figures import counted, percent, spell
 from cardume.workflow.portraits import DOUBTFUL, STABLE, Description
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def contents_of(result: "Result") -> Contents:
     geography = describe(result._geography, result.variance_explained, data.source, is_regions)
     errors = result.quantization_error, result.topographic_error
     on_som = [] if errors[0] is None or errors[1] is None else [map_quality(errors[0], errors[1])]
-    on_search = [f"{quality(result._profiles[0])} {result._trust()}"] if result.k > 1 else []
+    on_search = [f"The sum of squares is {result.inertia:,.7g}. {result._trust()}"]
     notes = result.notes + (decisions.on_match(result.match) if result.match else [])
     is_timed = result._examination.plan.search.time_limit is not None
     sections = [
@@ -86,7 +86,11 @@ def _groups(result: "Result") -> Section:
     if result.k == 1:
         top = result._profiles[0]
         rows = [
-            [name, spelled(result, at)[-1], f"{top.deviations[at]:,.4g}"]
+            [
+                name,
+                spelled(result, at)[-1],
+                spell(top.deviations[at : at + 1], top.deviations[at])[0],
+            ]
             for at, name in enumerate(result.columns[:MOST_PARTS])
         ]
         table = Table(["Column", "Mean", "Standard deviation"], rows, numeric=[1, 2])
@@ -123,9 +127,9 @@ def _card(result: "Result", at: int, cluster: Description, name: str) -> Card:
     )
     # Even an arbitrary cut can fall in the same place each time.
     if (stability := cluster.stability) is not None and not _is_arbitrary(result):
-        word = "Stable" if stability >= STABLE else "Unstable: do not rely on it"
-        word = "Its edges shift" if DOUBTFUL <= stability < STABLE else word
-        facts.append(("Resampled", f"{word} ({stability:.2f} out of 1)"))
+        word = "stable" if stability >= STABLE else "unstable, so do not rely on it"
+        word = "its edges shift" if DOUBTFUL <= stability < STABLE else word
+        facts.append(("Stability", f"{stability:.2f} of 1: {word}"))
     # The figures are in the table under it.
     portrait = f"It has {cluster.gist}." if cluster.gist else "It is close to the average."
     size = f"{counted(cluster.size, 'row')} · {percent(cluster.share)}"

@@ -21,8 +21,8 @@ MEASURES = {
 MOST_STEPS = 400
 
 
-def curves_over_k(table: pl.DataFrame, marked: int | None) -> alt.ConcatChart:
-    """Draw a curve for each measure in `choose_k`'s table, with one k marked."""
+def curves_over_k(table: pl.DataFrame, used: int, recommended: int) -> alt.ConcatChart:
+    """Draw a curve for each measure in `choose_k`'s table, and mark two values of k."""
     ks = table["k"].to_list()
     ticks = alt.Axis(values=ks[:: 1 + len(ks) // 15], format="d", grid=False)
     scale = alt.Scale(domain=[ks[0], ks[-1]], nice=False, padding=10)
@@ -46,9 +46,12 @@ def curves_over_k(table: pl.DataFrame, marked: int | None) -> alt.ConcatChart:
                 value="datum.value - datum.error", top="datum.value + 2 * datum.error"
             )
             layers.insert(0, band.mark_area(color=ACCENT, opacity=0.15).encode(y2="top:Q"))
-        if marked in ks:
-            rule = alt.Chart(inline([{"k": marked}])).encode(x=x)
-            layers.insert(0, rule.mark_rule(color=ABOVE, strokeDash=[4, 3], strokeWidth=1.5))
+        if used in ks:
+            rule = alt.Chart(inline([{"k": used}])).encode(x=x)
+            layers.insert(0, rule.mark_rule(color=FAINT_INK, strokeDash=[4, 3]))
+        if best := [each for each in records if each["k"] == recommended]:
+            ring = alt.Chart(inline(best)).encode(x=x, y=y)
+            layers.insert(0, ring.mark_point(color=ABOVE, size=190, opacity=1))
         panels.append(stretchy(alt.LayerChart(layer=layers, title=subheading(title)), 270, 150))
     return alt.concat(*panels, columns=3, spacing=30)
 
@@ -64,8 +67,15 @@ def progress(
         title=None, orient="top", symbolType="stroke", labelLimit=220, labelFontSize=12
     )
     scale = alt.Scale(domain=kinds, range=[ACCENT, FAINT_INK])
+    levels = alt.Scale(zero=False, padding=12, nice=False)
+    if plain_ends:
+        # The start is so poor that it would flatten the differences that matter.
+        low, high = min(*plain_ends, history[steps[-1]]), max(*plain_ends, history[steps[-1]])
+        ceiling = high + max(high - low, 0.01 * low)
+        if history[steps].max() > ceiling > low:
+            levels.domain = [low, ceiling]
     shared: dict[str, Any] = {
-        "y": alt.Y("value:Q", title=titles[1], scale=alt.Scale(zero=False, padding=12, nice=False)),
+        "y": alt.Y("value:Q", title=titles[1], scale=levels),
         "color": alt.Color("kind:N", scale=scale, legend=key if plain_ends else None),
     }
     shared["y"] = shared["y"].axis(tickCount=5)
@@ -75,11 +85,11 @@ def progress(
 
     records = [record(kinds[0], history[step]) | {"step": step} for step in steps.tolist()]
     ticks = alt.Axis(grid=False, tickMinStep=1, format=",d", tickCount=min(len(steps), 8))
-    x = alt.X("step:Q", title=titles[0], axis=ticks, scale=alt.Scale(nice=False))
+    x = alt.X("step:Q", title=titles[0], axis=ticks, scale=alt.Scale(nice=False, padding=8))
     search = alt.Chart(inline(records)).encode(x=x, **shared)
-    dots = search.mark_circle(size=36, opacity=int(len(steps) <= 60))
+    dots = search.mark_circle(size=36, clip=True, opacity=int(len(steps) <= 60))
     layers = [
-        search.mark_line(strokeWidth=2.5, interpolate="step-after"),
+        search.mark_line(strokeWidth=2.5, clip=True),
         dots.encode(tooltip=tips(step=titles[0], text=titles[1])),
     ]
     if plain_ends:

@@ -13,6 +13,11 @@ Legend = Mapping[int, tuple[str, str]]
 """A text and a color for each cluster."""
 ACCENT = "#24476b"
 """For marks that stand for no cluster."""
+RESERVED = re.compile(
+    r"if|constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"
+    r"|__\w+__"
+)
+"""Vega takes these for code, even in quotes."""
 
 
 def inline(records: Sequence[dict[str, Any]]) -> alt.InlineData:
@@ -26,7 +31,7 @@ def heading(text: str | None, notes: Sequence[str] = ()) -> alt.Title:
         style: dict[str, Any] = {"color": FAINT_INK, "fontSize": 12, "fontWeight": "normal"}
         return alt.Title(list(notes), anchor="start", **style)
     return alt.Title(
-        alt.ExprRef(_literal(text)) if "<" in text else text,
+        alt.ExprRef(_literal(text)) if "<" in text else as_text(text),
         subtitle=list(notes) or alt.Undefined,
         anchor="start",
         color=INK,
@@ -66,12 +71,14 @@ def cluster_colors(clusters: Sequence[int], entries: Legend | None = None) -> al
 
 def listed_axis(texts: Sequence[str], **style: Any) -> alt.Axis:
     """Label the positions 0, 1, 2... Fields never bear users' names, which Vega would parse."""
-    labels = f"{_literal(list(texts))}[datum.value]"
+    labels = f"{_literal([as_text(each) for each in texts])}[datum.value]"
     return alt.Axis(labelExpr=labels, title=None, ticks=False, domain=False, **style)
 
 
-def axis_title(text: str) -> str:
-    """Keep a name from ending a notebook's script, by a joiner that does not show."""
+def as_text(text: str) -> str:
+    """Keep a name from ending a script or passing for code, by a joiner that does not show."""
+    if RESERVED.fullmatch(text):
+        return f"{text}\u2060"
     return re.sub("<(?=[/!])", "<\u2060", text)
 
 
@@ -96,10 +103,10 @@ def styled(chart: Any) -> Any:
     )
 
 
-def subheading(text: str) -> alt.Title:
-    """Title one chart in a row of several."""
+def subheading(text: str, limit: int = 0) -> alt.Title:
+    """Title one chart in a row of several, in at most `limit` pixels if given."""
     title = heading(text)
-    title.fontSize, title.offset = 13, 8
+    title.fontSize, title.offset, title.limit = 13, 8, limit
     return title
 
 

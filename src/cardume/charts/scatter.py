@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cardume.charts.labels import Indices
 from cardume.charts.parts import (
     Legend,
-    axis_title,
+    as_text,
     cluster_colors,
     inline,
     stretchy,
@@ -50,13 +50,14 @@ def scatter(plane: Plane, labels: Indices, legend: Legend | None = None) -> Any:
 
 def scatters(plane: Plane, labels: Mapping[str, Indices], legend: Legend | None = None) -> Any:
     """Draw the same rows under several partitions. The legend is that of the first."""
+    columns, width = (2, 380) if len(labels) in (2, 4) else (3, 290)
     panels = [
-        stretchy(_points(plane, each, None if at else legend), 380, 320).properties(
-            title=subheading(title)
-        )
+        stretchy(
+            _points(plane, each, None if at else legend), width, round(0.85 * width)
+        ).properties(title=subheading(title))
         for at, (title, each) in enumerate(labels.items())
     ]
-    return alt.concat(*panels, columns=2, spacing=30).resolve_scale(color="independent")
+    return alt.concat(*panels, columns=columns, spacing=30).resolve_scale(color="independent")
 
 
 def _points(plane: Plane, labels: Indices, legend: Legend | None) -> alt.Chart:
@@ -67,7 +68,7 @@ def _points(plane: Plane, labels: Indices, legend: Legend | None) -> alt.Chart:
     ]
     across, up = plane.titles
     scale = alt.Scale(zero=False, nice=False, padding=12)
-    size = round(float(np.clip(24_000 / len(records), 12, 70)))
+    size = round(float(np.clip(36_000 / len(records), 12, 70)))
     rim: dict[str, Any] = {"stroke": "white", "strokeWidth": 0.6 * (size > 20)}
     return (
         alt.Chart(inline(records))
@@ -82,7 +83,7 @@ def _points(plane: Plane, labels: Indices, legend: Legend | None) -> alt.Chart:
 
 
 def _axis(title: str) -> alt.Axis:
-    return alt.Axis(title=axis_title(title), tickCount=6, titleLimit=320, labelFlush=False)
+    return alt.Axis(title=as_text(title), tickCount=6, titleLimit=320, labelFlush=False)
 
 
 def _rounded(values: Floats) -> list[float]:

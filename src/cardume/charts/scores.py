@@ -31,11 +31,12 @@ def spread(runs: pl.DataFrame) -> alt.Chart:
     top = next((tick for tick in ticks[2:] if tick >= worst), worst)
     scale = alt.Scale(type="symlog", constant=0.05, domain=[0, top], padding=12)
     axis = alt.Axis(values=ticks, labelExpr="datum.value + '%'")
-    names = alt.Axis(labelFontSize=12, labelColor=INK, ticks=False, grid=True, tickBand="extent")
+    names = alt.Axis(labelFontSize=12, labelColor=INK, ticks=False, labelPadding=8, grid=True)
+    bands = alt.Scale(paddingInner=0.55, paddingOuter=0.3)
     chart = alt.Chart(inline(records)).mark_circle(size=60, color=ACCENT, opacity=0.75)
     chart = chart.encode(
         x=alt.X("excess:Q", title="Sum of squares above the lowest found", scale=scale, axis=axis),
-        y=alt.Y("method:N", sort=methods, title=None, axis=names),
+        y=alt.Y("method:N", sort=methods, title=None, axis=names, scale=bands),
         yOffset=alt.YOffset("seed:O"),
         tooltip=tips(method="Method", seed="Seed", sum="Sum of squares", excess="Percent above"),
     )

@@ -47,7 +47,7 @@ def component_planes(planes: Mapping[str, Floats], labels: Indices) -> alt.Conca
     panels = [
         _cells(plane, labels, step, "Value", 170)
         .encode(color=_shades(ACCENT))
-        .properties(title=subheading(name))
+        .properties(title=subheading(name, limit=140))
         for name, plane in planes.items()
     ]
     return alt.concat(*panels, columns=4, spacing=24).resolve_scale(color="independent")

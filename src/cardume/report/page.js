@@ -23,7 +23,7 @@
     tip.replaceChildren();
     for (const [term, text] of Object.entries(fields)) {
       add(tip, "span", { textContent: term });
-      const cluster = text === "0" ? "None" : (titles.get(text) ?? text);
+      const cluster = `${text}` === "0" ? "None" : (titles.get(`${text}`) ?? text);
       add(tip, "b", { textContent: term === "Cluster" ? cluster : text });
     }
     const beside = (at, size, room) => Math.max(4, at + size + 18 > room ? at - size - 12 : at + 12);
@@ -35,8 +35,7 @@
 
   // The bar at the top of the page is the legend of clusters.
   function withoutClusterLegend(spec) {
-    const legends = spec.legends?.filter((each) => each.title !== "Cluster");
-    return titles.size ? { ...spec, legends } : spec;
+    return { ...spec, legends: spec.legends?.filter((each) => each.title !== "Cluster") };
   }
 
   // A row of charts is taken apart, so that it can flow to fit the screen.
@@ -48,7 +47,7 @@
     const { title, ...rest } = shared;
     const width = Math.max(...concat.map((each) => each.width));
     chart.classList.add("several");
-    chart.style.setProperty("--panel", `${width < 200 ? 150 : Math.max(width, 200)}px`);
+    chart.style.setProperty("--panel", `${Math.max(150, 0.85 * width - 20)}px`);
     const panels = concat.map((each) => {
       return { chart, element: add(chart, "div"), spec: { ...rest, ...each } };
     });

@@ -10,6 +10,7 @@ from cyclopts import App, CycloptsError, MissingArgumentError, Parameter
 from cardume.cli.assign import assign
 from cardume.cli.compare import compare
 from cardume.cli.demo import demo
+from cardume.cli.explore import explore
 from cardume.cli.fit import fit
 from cardume.cli.name import name
 from cardume.cli.terminal import INTERRUPTED, complain
@@ -33,6 +34,7 @@ app.command(fit)
 app.command(assign)
 app.command(name)
 app.command(compare)
+app.command(explore)
 app.command(demo)
 
 

@@ -1,0 +1,86 @@
+// The verdict, the elbow and the race. They are slow, so they are fetched apart from the steps.
+
+import { drawElbow, drawRace } from "./charts.js";
+import { $, element } from "./dom.js";
+import { ask, coalesced, unpack } from "./engine.js";
+import { figure } from "./numbers.js";
+import { pick, state } from "./state.js";
+
+const LANES = { random: "Random starts", plusplus: "k-means++ starts", genetic: "Genetic search" };
+const data = () => pick("data", "points", "added");
+let page;
+let timer;
+
+const reviews = {
+  elbow: { card: $("#elbow").parentNode, question: () => ({ ...data(), k: state.k > 12 ? 13 : 1 }), show: showElbow },
+  race: { card: $("#race"), question: () => state.race && { ...data(), k: state.k }, show: showRace },
+  verdict: { card: $("#verdict"), question: data, show: showVerdict },
+};
+const isStale = (review) => review.key !== JSON.stringify(review.question());
+
+const fetchStale = coalesced(async () => {
+  for (const [name, review] of Object.entries(reviews)) {
+    if (!isStale(review)) continue;
+    const question = review.question();
+    review.answer = question && (await ask(name, question));
+    review.key = JSON.stringify(question);
+    review.show(review.answer);
+    review.card.classList.toggle("stale", isStale(review));
+    if (state.shapes) page.draw();
+  }
+});
+
+/** Grey out what no longer holds, and ask again once the visitor pauses. */
+export function refreshReviews() {
+  for (const review of Object.values(reviews)) review.card.classList.toggle("stale", isStale(review));
+  showElbow(reviews.elbow.answer);
+  clearTimeout(timer);
+  timer = setTimeout(() => fetchStale().catch(page.complain), 200);
+}
+
+/** The groups that k-means misses, if the verdict on the data in view found any. */
+export function missedGroups() {
+  const { answer } = reviews.verdict;
+  return !isStale(reviews.verdict) && answer.labels ? { ...answer, labels: unpack(answer.labels) } : null;
+}
+
+export function startReviews(given) {
+  page = given;
+  $("#start-race").onclick = () => page.show({ race: true });
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    if (width === (width = innerWidth)) return;
+    showElbow(reviews.elbow.answer);
+    showRace(reviews.race.answer);
+  });
+}
+
+function showElbow(answer) {
+  if (answer) drawElbow(answer.costs, state.method === "som" ? 0 : state.k, (k) => page.change({ k }));
+}
+
+function showVerdict({ verdict, warnings, texts, labels }) {
+  $("#badges").replaceChildren(...[verdict, ...warnings].map((word) => element("b", { className: word }, word)));
+  $("#findings").replaceChildren(...texts.map((text) => element("p", {}, text)));
+  $("#shapes").hidden = !labels;
+}
+
+function showRace(answer) {
+  for (const id of ["#lanes", "#worst"]) $(id).toggleAttribute("hidden", !answer);
+  $("#start-race").hidden = Boolean(answer);
+  $("#outcome").dataset.invitation ??= $("#outcome").textContent;
+  if (!answer) return ($("#outcome").textContent = $("#outcome").dataset.invitation);
+
+  const best = Math.min(...Object.values(answer).flatMap(({ costs }) => costs));
+  const lanes = Object.entries(LANES).map(([key, name], at) => {
+    const { costs, seconds } = answer[key];
+    const reached = costs.filter((cost) => cost <= best * (1 + 1e-7)).length;
+    return { key, name, costs, color: page.colors[at], note: `${reached} of ${costs.length} reach the best · ${figure(seconds * 1000, 2)} ms each` };
+  });
+  drawRace(lanes, best, page.watch);
+  const { costs } = answer.random;
+  const worst = Math.max(...costs);
+  const gap = best && worst > best * (1 + 1e-7) ? `The worst random start ends ${figure((worst / best - 1) * 100, 3)}% above it.` : "";
+  $("#outcome").textContent = `Each dot is one run's final inertia, and further left is better. The best found is ${figure(best)}. ${gap}`;
+  $("#worst").onclick = () => page.watch("random", costs.indexOf(worst));
+}

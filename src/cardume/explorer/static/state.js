@@ -1,0 +1,42 @@
+// Everything that decides the view. It lives in the URL, so a link brings the view back.
+
+export const DEFAULTS = {
+  data: "blobs", points: 300, added: [], x: -1, y: -1,
+  method: "kmeans", k: 3, init: "random", seed: 6, centers: [], side: 8, assisted: false,
+  step: 0, regions: true, shapes: false, race: false, experiment: "",
+};
+const PAGE_ONLY = ["step", "regions", "shapes", "race", "experiment"];
+
+export const state = { ...DEFAULTS };
+
+export const pick = (...names) => Object.fromEntries(names.map((name) => [name, state[name]]));
+export const forEngine = () => pick(...Object.keys(DEFAULTS).filter((name) => !PAGE_ONLY.includes(name)));
+
+const written = (value) => (Array.isArray(value) ? value.map((point) => point.join("_")).join("*") : String(value));
+
+/** Read a setting as its default's type. The engine says if it is out of range. */
+export function parsed(name, text) {
+  const usual = DEFAULTS[name];
+  if (Array.isArray(usual)) return text ? text.split("*").map((point) => point.split("_").map(Number)) : [];
+  if (typeof usual === "boolean") return text === "true";
+  if (typeof usual === "number") return Number.isInteger(Number(text)) ? Number(text) : usual;
+  return text;
+}
+
+export function fromUrl() {
+  const given = [...new URLSearchParams(location.hash.slice(1))].filter(([name]) => Object.hasOwn(DEFAULTS, name));
+  return Object.fromEntries(given.map(([name, text]) => [name, parsed(name, text)]));
+}
+
+export function writeUrl() {
+  const changed = Object.keys(DEFAULTS).filter((name) => name === "data" || written(state[name]) !== written(DEFAULTS[name]));
+  history.replaceState(null, "", `#${new URLSearchParams(changed.map((name) => [name, written(state[name])]))}`);
+}
+
+let timer;
+
+/** Browsers ration changes of the URL, so wait for a pause. */
+export function writeUrlSoon() {
+  clearTimeout(timer);
+  timer = setTimeout(writeUrl, 120);
+}

@@ -112,7 +112,7 @@ def test_many_points_are_sampled_without_losing_a_cluster():
     chart = cluster_map(xy, np.r_[2, np.ones(99_999)])
     dots = records(chart)[0]
     assert len(dots) == atlas.MAX_POINTS and {each["cluster"] for each in dots} == {1, 2}
-    assert "24,000 of the 100,000 points" in chart.to_json()
+    assert "15,000 of the 100,000 points" in chart.to_json()
 
 
 def test_a_hundred_regions_get_numbers_instead_of_a_legend():

@@ -149,4 +149,14 @@ def test_one_column_with_no_groups_and_a_tiny_table_are_drawn(show):
 
 def test_portugal_has_every_municipality(show, shared_data):
     result = cardume.fit(shared_data / "portugal/municipalities_2009.gpkg", 4, columns="*_pct")
-    assert show(result).locator("#map .mark-shape").first.locator("path").count() == 278
+    page = show(result)
+    areas = page.locator("#map .mark-shape").first.locator("path")
+    assert areas.count() == 278
+    page.locator("#map svg").scroll_into_view_if_needed()
+    page.wait_for_timeout(100)
+    for area in areas.all()[::20]:  # Some lie under a border, or curl around their middle.
+        area.hover(force=True)
+        if tip := texts(page, "#tip:visible b"):
+            break
+    names = [result._data.source.label_row(row) for row in range(278)]
+    assert tip[1] == str(result.labels[names.index(tip[0])])

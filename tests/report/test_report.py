@@ -80,6 +80,7 @@ def test_a_split_of_data_with_no_groups_is_not_presented_as_a_finding():
     assert all("<h1>No groups were found</h1>" in each for each in (whole, split))
     assert 'class="card"' not in whole and 'id="profiles"' not in whole
     assert "<h2>An arbitrary split</h2>" in split and "<dt>Stability</dt>" not in split
+    assert "arbitrary" in cardume.fit(table, 3).charts["profiles"].title.subtitle[0]
 
 
 def test_misleading_shapes_get_the_better_labels_beside_them():

@@ -48,7 +48,12 @@ def charts_of(result: "Result") -> Charts:
     if result.method == "som":
         makers["u-matrix"] = partial(_u_matrix, result)
         makers["planes"] = partial(_planes, result)
-    return Charts(makers)
+    return Charts(makers, is_arbitrary(result))
+
+
+def is_arbitrary(result: "Result") -> bool:
+    """The tests know nothing of geography, so they cannot say this of a division of a map."""
+    return result.verdict == "none" and not result._examination.plan.is_spatial
 
 
 def legend_of(result: "Result", most: int | None = MOST_CLUSTERS) -> dict[int, tuple[str, str]]:
@@ -118,7 +123,8 @@ def _progress(result: "Result") -> Figure:
         "sse",
     )
     step = {"kmeans": "Half step", "som": "Stage of training"}.get(result.method, "Generation")
-    caption, ends = "The best value that the search knew at each point; lower is better.", []
+    caption = "The best value that the search knew at each point; lower is better."
+    ends: list[float] = []
     if result.method == "som":
         caption = "The sum of squares about the map's units, as it was trained."
     elif result.method == "kmeans":

@@ -46,7 +46,7 @@ def charts_of(comparison: "Comparison") -> Charts:
     makers["scatter"] = partial(_scatter, comparison)
     if comparison.choice:
         makers["k"] = partial(over_k, comparison.choice, comparison.k, len(comparison._data.rows))
-    return Charts(makers)
+    return Charts(makers, comparison.choice is not None and comparison.choice.verdict == "none")
 
 
 def contents_of(comparison: "Comparison") -> Contents:

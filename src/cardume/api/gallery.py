@@ -5,13 +5,14 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from altair import Undefined
 from altair.utils.schemapi import debug_mode
 
 from cardume.charts.curves import curves_over_k
 from cardume.charts.labels import Indices, sample
 from cardume.charts.parts import heading, styled
 from cardume.charts.scatter import Plane, principal_components
-from cardume.diagnostics.choice import Choice
+from cardume.diagnostics.choice import VERDICTS, Choice
 from cardume.report.contents import Figure
 from cardume.workflow.figures import percent
 from cardume.workflow.prepare import Prepared
@@ -25,7 +26,9 @@ class Charts(Mapping[str, Any]):
     """Altair charts by name, made when first asked for. Each shows in a notebook, and has
     ``save("name.png")`` and ``save("name.svg")``."""
 
-    def __init__(self, makers: Makers) -> None:
+    def __init__(self, makers: Makers, is_arbitrary: bool) -> None:
+        # An image travels without the report's verdict.
+        self._notes = [VERDICTS["none"]] * is_arbitrary
         self._makers = {name: cache(make) for name, make in makers.items()}
 
     def __getitem__(self, name: str) -> Any:
@@ -33,7 +36,9 @@ class Charts(Mapping[str, Any]):
             raise KeyError(f"There is no chart {name!r} here; choose from {', '.join(self)}.")
         (figure,) = self.figures(name)
         chart = styled(figure.chart)
-        return chart if name == "map" else chart.properties(title=heading(figure.title))
+        own = [] if chart.title is Undefined else chart.title.text  # A map's notes.
+        chart.title = heading(figure.title, self._notes + own)
+        return chart
 
     def __contains__(self, name: object) -> bool:
         return name in self._makers
@@ -87,6 +92,7 @@ def flattened(data: Prepared, labels: Indices, panels: int = 1) -> tuple[Plane, 
 
 def over_k(choice: Choice, k: int, n_rows: int) -> Figure:
     caption = "Each measure is of a k-means solution for that number of clusters."
+    caption += " Look for a bend in the first; in the others, higher is better."
     if choice.verdict == "none":
         caption += " Some k always scores best, even where there are no groups, as here."
     if k <= choice.table.height:

@@ -4,7 +4,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from cardume.api import decisions
-from cardume.api.charting import MOST_CLUSTERS, legend_of, spelled
+from cardume.api.charting import MOST_CLUSTERS, is_arbitrary, legend_of, spelled
 from cardume.api.geography import describe
 from cardume.api.labelling import title
 from cardume.api.summary import map_quality, overview
@@ -66,12 +66,8 @@ def reproduction(how: str, command: str, may_differ: bool = False) -> Section:
     return Section("reproduce", "How to reproduce", [how, *caveat, text], code=command)
 
 
-def _is_arbitrary(result: "Result") -> bool:
-    return result.verdict == "none" and not result._examination.plan.is_spatial
-
-
 def _title(result: "Result") -> str:
-    if _is_arbitrary(result):
+    if is_arbitrary(result):
         return "No groups were found"
     if result.method == "regions":
         return counted(result.k, "connected region")
@@ -100,7 +96,7 @@ def _groups(result: "Result") -> Section:
         _card(result, at, each, legend[each.number][0])
         for at, each in enumerate(result.descriptions[:MOST_CLUSTERS])
     ]
-    if _is_arbitrary(result):
+    if is_arbitrary(result):
         texts.append(
             f"What follows describes {result.k:,} slices of the data. Any cloud of rows can be cut "
             "into parts that differ like these, so the differences are no evidence of groups."
@@ -109,7 +105,7 @@ def _groups(result: "Result") -> Section:
         texts.append(f"Stability was not measured: {reason}.")
     if len(cards) < result.k:
         texts.append(f"These are the first {len(cards)}; profiles.csv has all {result.k:,}.")
-    heading = "An arbitrary split" if _is_arbitrary(result) else "The clusters"
+    heading = "An arbitrary split" if is_arbitrary(result) else "The clusters"
     return Section("groups", heading, texts, cards)
 
 
@@ -123,10 +119,10 @@ def _card(result: "Result", at: int, cluster: Description, name: str) -> Card:
     facts = [(f"Total {key}", f"{each[at]:,.10g}") for key, each in result._totals[0].items()]
     facts.append(("Typical", ", ".join(each[:60] for each in cluster.typical_names)))
     noun = (
-        "Slice" if _is_arbitrary(result) else "Region" if result.method == "regions" else "Cluster"
+        "Slice" if is_arbitrary(result) else "Region" if result.method == "regions" else "Cluster"
     )
     # Even an arbitrary cut can fall in the same place each time.
-    if (stability := cluster.stability) is not None and not _is_arbitrary(result):
+    if (stability := cluster.stability) is not None and not is_arbitrary(result):
         word = "stable" if stability >= STABLE else "unstable, so do not rely on it"
         word = "its edges shift" if DOUBTFUL <= stability < STABLE else word
         facts.append(("Stability", f"{stability:.2f} of 1: {word}"))

@@ -21,7 +21,7 @@ from cardume.geo.places import Places
 # What one chart may hold, so that a page with it stays at a few megabytes and opens at once.
 MAX_VERTICES = 240_000
 MAX_AREAS = 8_000
-MAX_POINTS = 24_000
+MAX_POINTS = 15_000
 FEW_CLUSTERS = 8
 """Up to so many, colors alone tell the clusters apart."""
 MAX_NUMBERS = 200
@@ -144,7 +144,8 @@ class Atlas:
             fill = layers.shapes(list(areas.values()), records, **style)
         if (width := min(0.8, self._room(rings.lines) / 11)) < 0.14:
             return [fill], []
-        style = {"filled": False, "stroke": INK, "strokeWidth": width}
+        # Unfilled shapes are transparent by default, and would take the pointer from the areas.
+        style = {"filled": False, "fill": None, "stroke": INK, "strokeWidth": width}
         return [fill], [layers.shapes(list(merged.values()), clusters, **style)]
 
     def _unseen(self, labels: Indices, spots: dict[int, Spot]) -> dict[int, Spot]:

@@ -12,9 +12,9 @@ from cardume.charts.palette import ABOVE, FAINT_INK
 from cardume.charts.parts import ACCENT, inline, stretchy, subheading, tips
 
 MEASURES = {
-    "inertia": "Sum of squares: look for an elbow",
-    "silhouette": "Silhouette: higher is better",
-    "calinski_harabasz": "Calinski-Harabasz: higher is better",
+    "inertia": "Sum of squares (the elbow)",
+    "silhouette": "Silhouette",
+    "calinski_harabasz": "Calinski-Harabasz index",
     "gap": "Gap over data with no groups",
     "stability": "Stability of the weakest cluster",
 }
@@ -24,36 +24,47 @@ MOST_STEPS = 400
 def curves_over_k(table: pl.DataFrame, used: int, recommended: int) -> alt.ConcatChart:
     """Draw a curve for each measure in `choose_k`'s table, and mark two values of k."""
     ks = table["k"].to_list()
-    ticks = alt.Axis(values=ks[:: 1 + len(ks) // 15], format="d", grid=False)
-    scale = alt.Scale(domain=[ks[0], ks[-1]], nice=False, padding=10)
-    x = alt.X("k:Q", title="Number of clusters", axis=ticks, scale=scale)
+    # Plain dictionaries, since Altair is slow to copy its own objects into so many layers.
+    x = {
+        "field": "k",
+        "type": "quantitative",
+        "title": "Number of clusters",
+        "axis": {"values": ks[:: 1 + len(ks) // 15], "format": "d", "grid": False},
+        "scale": {"domain": [ks[0], ks[-1]], "nice": False, "padding": 10},
+    }
+    tooltip = [each.to_dict(validate=False) for each in tips(k="Clusters", text="Value")]
+
+    def layer(records: list[Any], mark: dict[str, Any], **encoding: Any) -> alt.UnitSpec:
+        parts: Any = {"data": inline(records), "mark": mark, "encoding": {"x": x, **encoding}}
+        return alt.UnitSpec(**parts)
+
     panels = []
     for measure, title in MEASURES.items():
-        rows = table.select("k", value=measure, error="gap_error")
-        records = [
-            each | {"text": f"{each['value']:,.6g}"}
-            for each in rows.filter(pl.col("value").is_finite()).fill_nan(None).to_dicts()
-        ]
+        rows = table.select("k", value=measure).filter(pl.col("value").is_finite())
+        records = [each | {"text": f"{each['value']:,.6g}"} for each in rows.to_dicts()]
         if not records:
             continue
-        span = alt.Scale(domain=[0, 1]) if measure == "stability" else alt.Scale(zero=False)
-        y = alt.Y("value:Q", title=None, scale=span, axis=alt.Axis(tickCount=4))
-        base = alt.Chart(inline(records)).encode(x=x, y=y)
-        dots = base.encode(tooltip=tips(k="Clusters", text="Value"))
-        layers = [base.mark_line(color=ACCENT), dots.mark_circle(color=ACCENT, opacity=1, size=45)]
+        span = {"domain": [0, 1]} if measure == "stability" else {"zero": False}
+        y: dict[str, Any] = {"field": "value", "type": "quantitative", "scale": span}
+        y |= {"axis": {"tickCount": 4, "title": None}}
+        layers = []
         if measure == "gap":
-            band = base.transform_calculate(
-                value="datum.value - datum.error", top="datum.value + 2 * datum.error"
-            )
-            layers.insert(0, band.mark_area(color=ACCENT, opacity=0.15).encode(y2="top:Q"))
+            gap, error = pl.col("gap"), pl.col("gap_error")
+            band = table.select("k", value=gap - error, top=gap + error)
+            shade = {"type": "area", "color": ACCENT, "opacity": 0.15}
+            ends = band.filter(pl.col("top").is_finite()).to_dicts()
+            layers.append(layer(ends, shade, y=y, y2={"field": "top"}))
         if used in ks:
-            rule = alt.Chart(inline([{"k": used}])).encode(x=x)
-            layers.insert(0, rule.mark_rule(color=FAINT_INK, strokeDash=[4, 3]))
+            rule = {"type": "rule", "color": FAINT_INK, "strokeDash": [4, 3]}
+            layers.append(layer([{"k": used}], rule))
         if best := [each for each in records if each["k"] == recommended]:
-            ring = alt.Chart(inline(best)).encode(x=x, y=y)
-            layers.insert(0, ring.mark_point(color=ABOVE, size=190, opacity=1))
-        panels.append(stretchy(alt.LayerChart(layer=layers, title=subheading(title)), 270, 150))
-    return alt.concat(*panels, columns=3, spacing=30)
+            ring = {"type": "point", "color": ABOVE, "size": 190, "opacity": 1}
+            layers.append(layer(best, ring, y=y))
+        dot = {"type": "circle", "color": ACCENT, "size": 45, "opacity": 1}
+        layers.append(layer(records, {"type": "line", "color": ACCENT}, y=y))
+        layers.append(layer(records, dot, y=y, tooltip=tooltip))
+        panels.append(stretchy(alt.LayerSpec(layer=layers, title=subheading(title)), 270, 150))
+    return alt.ConcatChart(concat=panels, columns=3, spacing=30)
 
 
 def progress(

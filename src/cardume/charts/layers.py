@@ -30,7 +30,7 @@ def shapes(geometries: Sequence[Record], records: Sequence[Record], **style: Any
 def lines(paths: Shapes, records: Sequence[Record], **style: Any) -> alt.Chart:
     """Draw Shapely lines."""
     geometries = [{"type": "LineString", "coordinates": each} for each in coordinates(paths)]
-    return shapes(geometries, records, filled=False, **style)
+    return shapes(geometries, records, filled=False, fill=None, **style)
 
 
 def positioned(xy: Floats, records: Sequence[Record]) -> alt.Chart:

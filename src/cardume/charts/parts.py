@@ -90,7 +90,8 @@ def tips(**titles: str) -> list[alt.Tooltip]:
 def stretchy(chart: Any, width: int, height: int, least: int = 0) -> Any:
     """Size a chart, and let a page fit it to its room, down to the `least` pixels across."""
     # A chart within a row of others may carry nothing else of ours.
-    return chart.properties(width=width, height=height, description=f"stretch {least}")
+    chart.width, chart.height, chart.description = width, height, f"stretch {least}"
+    return chart
 
 
 def styled(chart: Any) -> Any:
@@ -98,9 +99,11 @@ def styled(chart: Any) -> Any:
     text = {"labelColor": FAINT_INK, "labelFontSize": 11, "titleColor": INK, "titleFontSize": 12}
     text |= {"titleFontWeight": "normal"}
     lines = {"gridColor": "#ececec", "domainColor": "#c4c4c4", "tickColor": "#c4c4c4"}
-    return chart.configure(
+    chart = chart.copy(deep=False)  # Its own configure() would copy every layer.
+    chart.config = alt.Config(
         axis=text | lines, legend=text, view={"stroke": None}, mark={"aria": False}
     )
+    return chart
 
 
 def subheading(text: str, limit: int = 0) -> alt.Title:

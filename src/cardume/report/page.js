@@ -47,7 +47,8 @@
     const { title, ...rest } = shared;
     const width = Math.max(...concat.map((each) => each.width));
     chart.classList.add("several");
-    chart.style.setProperty("--panel", `${Math.max(150, 0.85 * width - 20)}px`);
+    const shrinks = width < 200 || !concat[0].description; // Maps, and small grids
+    chart.style.setProperty("--panel", `${shrinks ? Math.max(150, 0.8 * width - 10) : width}px`);
     const panels = concat.map((each) => {
       return { chart, element: add(chart, "div"), spec: { ...rest, ...each } };
     });
@@ -83,7 +84,7 @@
   const panels = all(".chart").flatMap(panelsOf);
   const isFolded = (panel) => Boolean(panel.chart.closest("details"));
   panels.sort((one, other) => isFolded(one) - isFolded(other));
-  let drawing = Promise.resolve();
+  let drawing = new Promise((start) => addEventListener("load", start));
   function drawAll() {
     drawing = drawing.then(async () => {
       for (const panel of panels) {

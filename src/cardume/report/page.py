@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from altair.utils.schemapi import debug_mode
 
 from cardume.charts.parts import styled
 from cardume.report.bundle import vega_bundle
@@ -41,4 +42,5 @@ def _template() -> jinja2.Template:
 
 
 def _spec(figure: Figure) -> dict[str, Any]:
-    return styled(figure.chart).to_dict(validate=False)
+    with debug_mode(False):  # The tests check the charts against the schema.
+        return styled(figure.chart).to_dict(validate=False)

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardume.blocks.assignment import Assignment, Tally
+from cardume.algorithms.summary import first_row
+from cardume.blocks.assignment import Tally
 from cardume.blocks.memory import Blocks
 from cardume.blocks.nearest import nearest
+from cardume.blocks.parts import AnyAssignment, Anywhere, assignment_for
 
 
 class Step(NamedTuple):
@@ -22,7 +24,7 @@ class Step(NamedTuple):
 
 
 def lloyd(
-    assignment: Assignment, centers: np.ndarray, max_moves: int, least_shift: float = 0.0
+    assignment: AnyAssignment, centers: np.ndarray, max_moves: int, least_shift: float = 0.0
 ) -> Iterator[Step]:
     """Yield steps until no label changes. While a step is in hand, `assignment` holds its labels.
 
@@ -45,29 +47,41 @@ def lloyd(
         centers = following
 
 
-def mean_variance(blocks: Blocks) -> float:
+def mean_variance(blocks: Anywhere) -> float:
     """Average the columns' variances, the yardstick for a shift of the centers."""
-    tally = Assignment(blocks, 1, blocks.threads).tally(blocks.take(np.array([0])))
+    tally = assignment_for(blocks, 1).tally(first_row(blocks))
     return tally.scatter / tally.masses[0] / blocks.width
 
 
-def _refilled(blocks: Blocks, centers: np.ndarray, tally: Tally) -> np.ndarray:
+def _refilled(blocks: Anywhere, centers: np.ndarray, tally: Tally) -> np.ndarray:
     """Give each empty cluster the row that is farthest from its center, as scikit-learn does."""
     if not tally.scatter:  # There are fewer distinct rows than clusters.
         return tally.means
-    squares = np.empty(blocks.length)
-    labels = nearest(blocks, centers, squares)
-    if blocks.weights is not None:
-        squares[blocks.weights == 0] = 0
+    found = blocks.map(_farthest, centers, tally.empty)
+    rows = {square: row for part in reversed(found) for square, row in part.items()}
     means, masses = tally.means.copy(), tally.masses.copy()
-    for cluster in np.flatnonzero(masses <= 0):
-        farthest = int(squares.argmax())
-        if not squares[farthest]:
-            break
-        squares[squares == squares[farthest]] = 0  # Or its duplicates would be chosen next.
-        means[cluster], left = blocks.take(farthest), labels[farthest]
-        weight = 1.0 if blocks.weights is None else blocks.weights[farthest]
+    for cluster, square in zip(np.flatnonzero(masses <= 0), sorted(rows)[::-1], strict=False):
+        means[cluster], left, weight = rows[square]
         masses[left] -= weight
         if masses[left] > 1e-6 * weight:
             means[left] += (means[left] - means[cluster]) * (weight / masses[left])
     return means
+
+
+def _farthest(
+    part: Blocks, centers: np.ndarray, count: int
+) -> dict[float, tuple[np.ndarray, int, float]]:
+    """Give the values, cluster and weight of the worst rows, by their squared distance."""
+    squares = np.empty(part.length)
+    rows: dict[float, tuple[np.ndarray, int, float]] = {}
+    labels = nearest(part, centers, squares)
+    if part.weights is not None:
+        squares[part.weights == 0] = 0
+    while len(rows) < count and (square := squares[row := int(squares.argmax())]):
+        squares[squares == square] = 0  # Or its duplicates would be chosen next.
+        rows[square] = (
+            part.take(row),
+            labels[row],
+            1.0 if part.weights is None else part.weights[row],
+        )
+    return rows

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from cardume.algorithms.lloyd import Step, lloyd
 from cardume.blocks.assignment import Assignment, bytes_of_bounds
 from cardume.blocks.layout import MEGABYTE, Layout
 from cardume.blocks.memory import Blocks
+from cardume.blocks.parts import AnyAssignment, Anywhere, assignment_for
 from cardume.blocks.threads import run_all
 
 Progress = Callable[[float, float], None]  # Hears the share of the work done and the best inertia.
@@ -30,7 +32,9 @@ class Solution(NamedTuple):
     is_interrupted: bool = False
 
 
-def conclude(assignment: Assignment, steps: Sequence[tuple[float, float]], last: Step) -> Solution:
+def conclude(
+    assignment: AnyAssignment, steps: Sequence[tuple[float, float]], last: Step
+) -> Solution:
     """Sum up a run from each step's two inertias, while `assignment` still holds the last one."""
     history = np.array(steps).ravel()[:-1]
     return Solution(
@@ -44,9 +48,9 @@ def conclude(assignment: Assignment, steps: Sequence[tuple[float, float]], last:
     )
 
 
-def solution_at(blocks: Blocks, centers: np.ndarray) -> Solution:
+def solution_at(blocks: Anywhere, centers: np.ndarray) -> Solution:
     """Label the rows for centers that are not to be moved."""
-    assignment = Assignment(blocks, len(centers), blocks.threads)
+    assignment = assignment_for(blocks, len(centers))
     *_, last = lloyd(assignment, centers, 0)
     return conclude(assignment, [last[1:3]], last)
 
@@ -80,20 +84,24 @@ def _threads_across_starts(blocks: Blocks, layout: Layout, count: int) -> int:
 
 
 def best_of(
-    blocks: Blocks,
+    blocks: Anywhere,
     count: int,
     start: Callable[[np.random.Generator], np.ndarray],
-    descend: Callable[[Assignment, np.ndarray], Iterator[Step]],
+    descend: Callable[..., Iterator[Step]],
     rngs: Sequence[np.random.Generator],
     stop: np.ndarray,
     progress: Progress,
 ) -> Solution:
     """Run once for each generator; the earliest run wins a tie. Ctrl-C keeps the best so far."""
-    layout = Layout(blocks.table, count)
-    threads = _threads_across_runs(blocks, layout, count, len(rngs))
-    is_small = layout.blocks == 1
-    seeders, starts = _threads_across_starts(blocks, layout, count), list[np.ndarray]()
-    spare: dict[int, Assignment] = {}
+    threads, seeders, is_small, starts = 1, 1, False, list[np.ndarray]()
+    if isinstance(blocks, Blocks):
+        layout = Layout(blocks.table, count)
+        threads = _threads_across_runs(blocks, layout, count, len(rngs))
+        seeders, is_small = _threads_across_starts(blocks, layout, count), layout.blocks == 1
+        if threads > 1:
+            blocks = copy(blocks)
+            blocks.threads = 1
+    spare: dict[int, AnyAssignment] = {}
     best: tuple[float, int, Solution] | None = None
     latest: Step | None = None
     finished, lock = 0, threading.Lock()
@@ -106,9 +114,7 @@ def best_of(
             if not starts:
                 starts.extend(run_all(lambda rng, _: start(rng), rngs[number:][:seeders], seeders))
             centers = starts.pop(0)
-        assignment = spare.get(thread) or Assignment(
-            blocks, count, 1 if threads > 1 else blocks.threads
-        )
+        assignment = spare.get(thread) or assignment_for(blocks, count)
         if is_small:  # A large one would hold its memory through the next seeding.
             spare[thread] = assignment
         inertias = []

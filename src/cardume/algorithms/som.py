@@ -4,7 +4,7 @@ With a `window`, the table's last columns are coordinates and the map is a GeoSO
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from cardume.algorithms.seeding import strata
 from cardume.blocks.assignment import Assignment
 from cardume.blocks.memory import Blocks
 from cardume.blocks.nearest import nearest
+from cardume.blocks.parts import Anywhere, assignment_for
 from cardume.kernels.cpu.online import Window, train_map
 
 _AXES_SAMPLE = 2000
@@ -32,8 +33,9 @@ class Epoch(NamedTuple):
 
 
 class Quality(NamedTuple):
-    units: np.ndarray
-    squares: np.ndarray
+    units: Any  # Of each row, if they are in memory.
+    hits: np.ndarray
+    inertia: float
     quantization_error: float
     topographic_error: float
 
@@ -80,7 +82,7 @@ def radii(first: float, last: float, count: int) -> np.ndarray:
 
 
 def batch_epochs(
-    blocks: Blocks,
+    blocks: Anywhere,
     grid: Grid,
     codebook: np.ndarray,
     radius: tuple[float, float],
@@ -88,12 +90,11 @@ def batch_epochs(
     window: Window | None = None,
 ) -> Iterator[Epoch]:
     """Move every unit to the mean of its own and its neighbors' rows. At radius 0 this is Lloyd."""
-    assignment = Assignment(blocks, grid.size, blocks.threads, is_restless=radius[0] > 0)
-    origin = blocks.frame[0][: blocks.width]
+    assignment, origin = assignment_for(blocks, grid.size, radius[0] > 0), codebook[0].copy()
     for done, reach in enumerate(radii(*radius, epochs), 1):
-        if window:
-            units, squares = geosom.winners(blocks, codebook, window)
-            cost = float(blocks.weighted(squares).sum())
+        if window and isinstance(assignment, Assignment):
+            units, squares = geosom.winners(assignment.blocks, codebook, window)
+            cost = float(assignment.blocks.weighted(squares).sum())
             tally = assignment.tally_of(units, codebook)._replace(cost=cost)
         else:
             tally = assignment.tally(codebook)
@@ -141,19 +142,39 @@ def winners(
     return nearest(blocks, codebook, squares), squares
 
 
+def place(
+    blocks: Blocks, codebook: np.ndarray, window: Window | None, labels: np.ndarray
+) -> np.ndarray:
+    """Give each row the label of its unit."""
+    return labels[winners(blocks, codebook, window)[0]]
+
+
 def quality(
-    blocks: Blocks, grid: Grid, codebook: np.ndarray, window: Window | None = None
+    blocks: Anywhere, grid: Grid, codebook: np.ndarray, window: Window | None = None
 ) -> Quality:
-    """Find each row's unit, the mean distance to it, and how often the next is not its neighbor."""
-    units, squares = winners(blocks, codebook, window)
-    distance, torn = np.average(np.sqrt(squares), weights=blocks.weights), 0.0
+    """Find the mean distance to a row's unit, and how often the next unit is not its neighbor."""
+    units, *sums = zip(
+        *blocks.map(_measure, grid, codebook, window, isinstance(blocks, Blocks)), strict=True
+    )
+    hits, inertia, distance, torn = (np.sum(each, axis=0) for each in sums)
+    return Quality(
+        units[0], hits, float(inertia), float(distance / hits.sum()), float(torn / hits.sum())
+    )
+
+
+def _measure(
+    part: Blocks, grid: Grid, codebook: np.ndarray, window: Window | None, with_units: bool
+) -> tuple[Any, ...]:
+    units, squares = winners(part, codebook, window)
+    is_torn = np.zeros(part.length)
     if grid.size > 1:
         if window:
-            seconds = geosom.runners_up(blocks, codebook, window, units)
+            seconds = geosom.runners_up(part, codebook, window, units)
         else:
-            seconds = nearest(blocks, codebook, barred=units)
-        torn = np.average(~grid.are_adjacent(units, seconds), weights=blocks.weights)
-    return Quality(units, squares, float(distance), float(torn))
+            seconds = nearest(part, codebook, barred=units)
+        is_torn[:] = ~grid.are_adjacent(units, seconds)
+    sums = (part.weighted(each).sum() for each in (squares, np.sqrt(squares), is_torn))
+    return units if with_units else None, np.bincount(units, part.weights, grid.size), *sums
 
 
 def u_matrix(grid: Grid, codebook: np.ndarray) -> np.ndarray:

@@ -1,25 +1,60 @@
 """A weighted sample that stands in for a large table."""
 
+import math
+
 import numpy as np
 
-from cardume.algorithms.seeding import draw
+from cardume.algorithms.seeding import PlusPlus, draw
 from cardume.blocks.assignment import Tally
 from cardume.blocks.memory import Blocks
 from cardume.blocks.nearest import nearest
+from cardume.blocks.parts import Anywhere, assignment_for
+
+_CANDIDATES_PER_CLUSTER, _FEWEST_CANDIDATES = 64, 8000
 
 
-def summary(blocks: Blocks, rough: Tally, size: int, rng: np.random.Generator) -> Blocks:
+def summary(blocks: Anywhere, rough: Tally, size: int, rng: np.random.Generator) -> Blocks:
     """Draw about `size` rows whose weighted cost, for any centers, is near the whole table's.
 
     Half are drawn by their error under a rough clustering, a quarter evenly among its clusters and
     a quarter evenly among the rows, so that neither outliers nor small groups go missing.
     """
-    shares = np.empty(blocks.length)
-    labels = nearest(blocks, rough.means, shares)
-    shares *= 2 / rough.scatter
+    wanted = size if size < blocks.length / 1.5 else None
+    tables, weights = zip(*blocks.map(_draw, rough, wanted, rng.integers(2**63)), strict=True)
+    return Blocks(np.concatenate(tables), np.concatenate(weights), blocks.threads)
+
+
+def candidates(blocks: Anywhere, count: int, rng: np.random.Generator, rounds: int = 2) -> Blocks:
+    """Give the rows to seed from: all that are in memory, or else those that k-means|| draws.
+
+    As in Bahmani et al. (2012), each round draws many rows by their squared distance from the
+    centers so far. Here k-means++ thins a round's rows to `count`, so the next pass stays cheap.
+    """
+    if isinstance(blocks, Blocks):
+        return blocks
+    centers, size = first_row(blocks), max(_CANDIDATES_PER_CLUSTER * count, _FEWEST_CANDIDATES)
+    while True:
+        pool = summary(blocks, assignment_for(blocks, len(centers)).tally(centers), size, rng)
+        if not (rounds := rounds - 1):
+            return pool
+        centers = PlusPlus(pool, count)(rng)
+
+
+def first_row(blocks: Anywhere) -> np.ndarray:
+    return blocks.map(Blocks.take, np.zeros(1, int))[0]
+
+
+def _draw(part: Blocks, rough: Tally, size: int | None, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    if size is None:
+        return part.table, part.weighted(np.ones(part.length))
+    shares = np.empty(part.length)
+    labels = nearest(part, rough.means, shares)
+    shares *= 2 / (rough.scatter or 1)
     masses = np.where(rough.masses > 0, rough.masses, np.inf)
     shares += (1 / rough.masses.sum() + 1 / len(masses) / masses)[labels]
-    indices, weights = draw(blocks.weighted(shares), size, rng)
-    if blocks.weights is not None:
-        weights *= blocks.weights[indices]
-    return Blocks(blocks.table[indices], weights, blocks.threads)
+    if not (count := math.ceil(size * part.weighted(shares).sum() / 4)):
+        return part.table[:0], shares[:0]
+    indices, weights = draw(shares, count, np.random.default_rng([seed, part.first_row]))
+    if part.weights is not None:
+        weights *= part.weights[indices]
+    return part.table[indices], weights

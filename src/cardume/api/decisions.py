@@ -78,7 +78,9 @@ def on_tiers(model: Classification, profiles: list[Profiles], width: int) -> str
     parts = sorted(model.clusters[len(model.tier(0)) :], key=lambda each: numbers(each.code))
     if len(parts) <= MAX_TABLE_LINES:
         texts.append("Their sizes, and the columns that most set them apart from their parents:")
-        texts += [f"{title(each)}: {counted(each.size, 'row')}; {apart(each, model)}" for each in parts]
+        texts += [
+            f"{title(each)}: {counted(each.size, 'row')}; {apart(each, model)}" for each in parts
+        ]
     return paragraphs(texts, width)
 
 

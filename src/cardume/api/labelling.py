@@ -58,7 +58,9 @@ class Labelling:
         from cardume.charts.maps import cluster_map
 
         legend = {int(each.code): (title(each), each.color) for each in self.model.tier(0)}
-        return cluster_map(places, self.labels, names=_Names(self.source), links=links, legend=legend)
+        return cluster_map(
+            places, self.labels, names=_Names(self.source), links=links, legend=legend
+        )
 
 
 class _Names(Sequence[str]):

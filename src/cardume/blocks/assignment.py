@@ -1,5 +1,7 @@
 """The rows' clusters and their sums, kept up to date as the centers move."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +43,13 @@ class Assignment:
         self._is_fresh = True
         if not recount.overloads:  # Few fits need it, but a later one should not pause to compile.
             recount(blocks.rows, np.empty((2, 0), np.int32), self._sums[0])
+
+    @contextmanager
+    def lent(self, blocks: Blocks) -> Iterator[None]:
+        """Work on the same rows again, and then let go of them, so that they can leave memory."""
+        self.blocks, self._labeller.rows = blocks, blocks.rows
+        yield
+        del self.blocks, self._labeller.rows
 
     def labels(self) -> np.ndarray:
         """Copy out the latest labels."""

@@ -33,12 +33,17 @@ def spare_bytes(table: np.ndarray) -> int:
     return table.nbytes * 2 // 5 + 8 * len(table) + 24 * MEGABYTE
 
 
+def pass_cycles(length: int, width: int, count: int) -> float:
+    """Say roughly what it costs to measure every row against every center."""
+    return length * (count * (width + 4) / 14 + width + 12)
+
+
 class Layout:
     """Blocks of rows for `count` centers. Each has its own sums, and is covered in rounds."""
 
     def __init__(self, table: np.ndarray, count: int) -> None:
         length, width = table.shape
-        self.cycles = length * (count * (width + 4) / 14 + width + 12)  # Of one full pass, roughly.
+        self.cycles = pass_cycles(length, width, count)
         most = min(
             self.cycles / _CYCLES_PER_BLOCK + 1,
             length / 1024,  # Keeps the merging of sums a small part of the work,

@@ -1,7 +1,9 @@
 """A table held in memory, as the kernels see it."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +23,15 @@ _MASKS = {
 class Blocks:
     """A C-ordered table of finite float32 or float64 values, used in place, and its row weights."""
 
-    def __init__(self, table: np.ndarray, weights: np.ndarray | None = None, threads: int = 1):
-        self.table, self.weights, self.threads = table, weights, threads
+    def __init__(
+        self,
+        table: np.ndarray,
+        weights: np.ndarray | None = None,
+        threads: int = 1,
+        first_row: int = 0,
+    ) -> None:
+        """`first_row` is its place in a larger table, if it is part of one."""
+        self.table, self.weights, self.threads, self.first_row = table, weights, threads, first_row
         self.length, self.width = table.shape
         single, double = (
             table if table.dtype == dtype else np.empty((0, self.width), dtype)
@@ -46,6 +55,18 @@ class Blocks:
         exponent = math.frexp(spread or (sample[-1] - sample[0]).max())[1]
         limit = 120 if table.dtype == np.float32 else 1000
         return origin, 2.0 ** -min(max(exponent, -limit), limit)
+
+    def map(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
+        """Answer as a table in parts does, with one part."""
+        return [function(self, *arguments)]
+
+    def per_row(
+        self, function: Callable[..., np.ndarray], *arguments: Any, like: np.ndarray
+    ) -> Any:
+        return function(self, *arguments)
+
+    def kept(self, result: Any) -> Any:
+        return result
 
     def take(self, indices: np.ndarray | int) -> np.ndarray:
         """Copy some rows, as float64."""

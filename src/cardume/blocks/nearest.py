@@ -21,7 +21,7 @@ class Labeller:
     def __init__(
         self, blocks: Blocks, count: int, threads: int, group_size: int | None = None
     ) -> None:
-        self._rows, self._threads = blocks.rows, threads
+        self.rows, self._threads = blocks.rows, threads
         self.layout = Layout(blocks.table, count)
         length, size = padded(blocks.length, TILE), group_size or count
         groups = padded(padded(count, size) // size, 8) if size < count else 0
@@ -63,7 +63,7 @@ class Labeller:
         def label_piece(piece: Piece, thread: int) -> int:
             block, start, stop = piece
             return self._assign(
-                self._rows,
+                self.rows,
                 self._screen,
                 self._bounds,
                 self._scratch[thread],

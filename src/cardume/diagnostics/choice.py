@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import silhouette_score
+from threadpoolctl import threadpool_limits
 
 from cardume.algorithms.lloyd import Step, lloyd
 from cardume.algorithms.restarts import solution_for
@@ -126,7 +127,9 @@ def choose_k(
             f"Choosing k takes at least {FEWEST_ROWS} rows, not all alike. Set k yourself."
         )
     distinct = len(np.unique(specimen.plain, axis=0))
-    found = examine(specimen, min(k_max, len(specimen.rows) // 3, distinct), rng, blocks.threads)
+    most = min(k_max, len(specimen.rows) // 3, distinct)
+    with threadpool_limits(1, "blas"):  # The products are tiny, and its threads would only spin.
+        found = examine(specimen, most, rng, blocks.threads)
     return Choice(
         found.k,
         found.reason,

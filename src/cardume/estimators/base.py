@@ -1,7 +1,8 @@
 """What the estimators have in common."""
 
 import warnings
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,14 +18,17 @@ from sklearn.utils.validation import check_is_fitted
 from cardume.algorithms.restarts import Solution
 from cardume.blocks.memory import Blocks
 from cardume.blocks.nearest import errors, nearest
+from cardume.blocks.parts import LABEL, Anywhere
+from cardume.estimators.elsewhere import checked_rows, open_rows
 from cardume.estimators.validation import (
-    as_blocks,
     check_centers,
     check_choice,
     check_count,
-    check_range,
     check_rows,
+    checked_magnitude,
 )
+
+Rows = TypeVar("Rows", bound=Anywhere)
 
 
 class Clusterer(ClusterMixin, BaseEstimator):
@@ -42,15 +46,25 @@ class Clusterer(ClusterMixin, BaseEstimator):
         return hasattr(self, "cluster_centers_")
 
     def _prepare(self, X: ArrayLike, sample_weight: ArrayLike | None) -> tuple[Blocks, int]:
+        return self._counted(lambda: check_rows(self, X, sample_weight, is_fit=True))
+
+    def _prepare_anywhere(
+        self, X: ArrayLike, sample_weight: ArrayLike | None, needs_memory: bool
+    ) -> tuple[Anywhere, int]:
+        """Leave a large file on its disk, and a Dask collection on its workers, if they may be."""
+        check = check_rows if needs_memory else checked_rows
+        return self._counted(lambda: check(self, X, sample_weight, is_fit=True))
+
+    def _counted(self, checked: Callable[[], Rows]) -> tuple[Rows, int]:
         count = check_count("n_clusters", self.n_clusters)
         check_choice("device", getattr(self, "device", "cpu"), ["cpu"])
-        blocks = check_rows(self, X, sample_weight, is_fit=True)
-        if blocks.length < count:
+        rows = checked()
+        if rows.length < count:
             raise ValueError(
-                f"n_samples={blocks.length} should be >= n_clusters={count}: "
+                f"n_samples={rows.length} should be >= n_clusters={count}: "
                 "each cluster needs a row, so ask for fewer."
             )
-        return blocks, count
+        return rows, count
 
     def _adopt(self, solution: Solution) -> None:
         self.cluster_centers_, self.labels_ = solution.centers, solution.labels
@@ -66,16 +80,15 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Number each row's nearest center, in an array of shape (n_samples,)."""
-        check_is_fitted(self)
-        blocks = as_blocks(self, X, None, is_fit=False)
-        labels = nearest(blocks, self._centers())
-        if labels.min() < 0:
-            check_range(self, blocks, is_fit=False)
-        return labels
+        return self._per_row(X, _checked_nearest, self._centers, LABEL)
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Measure each row's distance to each center, in shape (n_samples, n_clusters)."""
-        return self._new_rows(X).distances(self._centers())
+        check_is_fitted(self)
+        like = np.zeros(
+            len(self.cluster_centers_), "f4" if getattr(X, "dtype", None) == "f4" else "f8"
+        )
+        return self._per_row(X, _checked_distances, self._centers, like)
 
     def fit_transform(
         self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None, **options: Any
@@ -85,8 +98,7 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer
 
     def score(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
         """Return minus the sum of squared distances from the rows to their nearest centers."""
-        blocks = self._new_rows(X, sample_weight)
-        return -float(blocks.weighted(errors(blocks, self._centers())).sum())
+        return -float(sum(self._rows_anywhere(X, sample_weight).map(_inertia, self._centers())))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -102,6 +114,18 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer
         check_is_fitted(self)
         return check_rows(self, X, sample_weight, is_fit=False)
 
+    def _rows_anywhere(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Anywhere:
+        check_is_fitted(self)
+        return checked_rows(self, X, sample_weight, is_fit=False)
+
+    def _per_row(
+        self, X: ArrayLike, function: Callable[..., Any], centers: Callable[[], Any], like: Any
+    ) -> Any:
+        """For a Dask collection the result is lazy, so `function` has to check the values."""
+        check_is_fitted(self)
+        rows, names = open_rows(self, X, is_fit=False), getattr(self, "feature_names_in_", None)
+        return rows.per_row(function, centers(), names, like=like)
+
     def _centers(self) -> np.ndarray:
         """Users may reorder or replace the centers, so check them again."""
         return check_centers(
@@ -111,22 +135,43 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer
         )
 
 
-def report_spare_clusters(blocks: Blocks, solution: Solution) -> None:
+def report_spare_clusters(blocks: Anywhere, solution: Solution) -> None:
     """With no error left, every row is on a center, unless differences were too small to square."""
     if solution.inertia > 1e-250:
         return
-    counted = slice(None) if blocks.weights is None else blocks.weights > 0
-    labels = solution.labels[counted]
-    used = int(np.count_nonzero(np.bincount(labels)))
-    if not solution.inertia and not np.array_equal(blocks.table[counted], solution.centers[labels]):
+    are_exact, are_used, are_weighted = zip(*blocks.map(_on_centers, solution.centers), strict=True)
+    if not solution.inertia and not all(are_exact):
         raise ValueError(
             "X is out of range: its rows differ by too little to square. Rescale its columns."
         )
-    if used < len(solution.centers):
+    if (used := int(np.any(are_used, axis=0).sum())) < len(solution.centers):
         warnings.warn(
             f"X has only {used} distinct row{'s' * (used > 1)}"
-            f"{'' if blocks.weights is None else ' with weight'}, so some of the "
+            f"{' with weight' * any(are_weighted)}, so some of the "
             f"{len(solution.centers)} clusters are empty. Set n_clusters to {used} or less.",
             ConvergenceWarning,
             stacklevel=3,
         )
+
+
+def _on_centers(part: Blocks, centers: np.ndarray) -> tuple[bool, np.ndarray, bool]:
+    counted = slice(None) if part.weights is None else part.weights > 0
+    labels = nearest(part, centers)[counted]
+    is_exact = np.array_equal(part.table[counted], centers[labels])
+    return is_exact, np.bincount(labels, minlength=len(centers)) > 0, part.weights is not None
+
+
+def _checked_nearest(part: Blocks, centers: np.ndarray, names: Any) -> np.ndarray:
+    labels = nearest(part, centers)
+    if labels.min() < 0:
+        checked_magnitude(part, names)
+    return labels
+
+
+def _checked_distances(part: Blocks, centers: np.ndarray, names: Any) -> np.ndarray:
+    checked_magnitude(part, names)
+    return part.distances(centers)
+
+
+def _inertia(part: Blocks, centers: np.ndarray) -> float:
+    return part.weighted(errors(part, centers)).sum()

@@ -110,9 +110,10 @@ def check_met(
     totals = np.bincount(labels, sizes, count)
     if not limits.are_met(labels, sizes, count):
         raise ValueError(
-            f"The search found no {_several(count, noun)} {describe(limits.for_sums_of(sizes))}; at best their sizes "
-            f"ran from {spell(totals.min())} to {spell(totals.max())}. There may be none. "
-            "Loosen the limits, try another n_clusters, or search for longer." + hint
+            f"The search found no {_several(count, noun)} {describe(limits.for_sums_of(sizes))}; "
+            f"at best their sizes ran from {spell(totals.min())} to {spell(totals.max())}. "
+            "There may be none. Loosen the limits, try another n_clusters, or search for longer."
+            + hint
         )
     return totals
 

@@ -10,7 +10,8 @@ from cardume.algorithms.restarts import Progress, Solution
 from cardume.estimators.base import report_spare_clusters
 from cardume.estimators.demands import check_demand, check_met
 from cardume.estimators.located import BlendedCenter
-from cardume.estimators.validation import check_choice, check_deadline, check_generator
+from cardume.estimators.resuming import resume
+from cardume.estimators.validation import check_choice, check_deadline
 from cardume.evolution.allotments import LimitedSearch
 from cardume.evolution.optimum import EFFORTS, find_optimum
 
@@ -34,6 +35,9 @@ class GeneticKMeans(BlendedCenter):
     min_size, max_size, balance : float or None, default=None
         Limits on each cluster's size, as in `Regions`. `labels_` then need not be the nearest
         centers, and `predict` does not heed the limits.
+    checkpoint : path or None, default=None
+        A file in which the search keeps its state. The same call goes on from it after a kill or a
+        Ctrl-C, and a finished search deletes it.
     device : {"cpu"}, default="cpu"
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
@@ -85,6 +89,7 @@ class GeneticKMeans(BlendedCenter):
         min_size: float | None = None,
         max_size: float | None = None,
         balance: float | None = None,
+        checkpoint: Any = None,
         device: str = "cpu",
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -96,6 +101,7 @@ class GeneticKMeans(BlendedCenter):
         self.min_size = min_size
         self.max_size = max_size
         self.balance = balance
+        self.checkpoint = checkpoint
         self.device = device
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -118,11 +124,13 @@ class GeneticKMeans(BlendedCenter):
         """
         effort = check_choice("effort", self.effort, EFFORTS)
         deadline = check_deadline(self.time_limit)
-        rng = check_generator(self.random_state)
-        blocks, count = self._prepare(X, sample_weight)
+        blocks, count = self._prepare_anywhere(X, sample_weight, self._needs_memory(size))
         mixture = self._mix(X, blocks, coordinates)
         demand = check_demand(self, X, size, blocks.length, count)
         both, progress = mixture.blocks, progress or (lambda *_: None)
+        if demand and self.checkpoint is not None:
+            raise ValueError("A search under limits on size keeps no checkpoint. Leave that out.")
+        checkpoint, rng, deadline = resume(self, both, deadline)
 
         def fits(solution: Solution) -> bool:
             return demand is None or demand[1].are_met(solution.labels, demand[0], count)
@@ -131,7 +139,9 @@ class GeneticKMeans(BlendedCenter):
         quick = partial(find_optimum, both, count, "fast", np.inf, rng, lambda *_: None)
         solution = quick()[0] if demand else None
         if solution is None or (fits(solution) and not solution.is_interrupted):
-            solution, self.evidence_ = find_optimum(both, count, effort, deadline, rng, progress)
+            solution, self.evidence_ = find_optimum(
+                both, count, effort, deadline, rng, progress, checkpoint
+            )
         elif solution.is_interrupted:
             raise KeyboardInterrupt
         if is_nearest := fits(solution):
@@ -144,5 +154,7 @@ class GeneticKMeans(BlendedCenter):
             )
         self.sizes_ = demand and check_met(solution.labels, *demand, count, "cluster")
         self.n_iter_ = solution.steps
+        if not solution.is_interrupted:
+            checkpoint.discard()
         self._adopt(self._unmix(mixture, solution, is_nearest))
         return self

@@ -13,7 +13,7 @@ from cardume.algorithms.online import follow
 from cardume.algorithms.refining import refined
 from cardume.algorithms.restarts import Progress, best_of
 from cardume.algorithms.seeding import PlusPlus, random_partition, random_rows
-from cardume.blocks.assignment import Assignment
+from cardume.algorithms.summary import candidates
 from cardume.blocks.memory import Blocks
 from cardume.blocks.nearest import nearest
 from cardume.estimators.base import report_spare_clusters
@@ -156,13 +156,16 @@ class KMeans(BlendedCenter):
         `size` is what the limits count, by default 1 a row.
         `progress(share_done, best_inertia)` is called at each step, if given.
         """
-        attributes, count = self._prepare(X, sample_weight)
+        is_sequential = self.algorithm in ("online", "hartigan") or callable(self.init)
+        needs_memory = is_sequential or self._needs_memory(size)
+        attributes, count = self._prepare_anywhere(X, sample_weight, needs_memory)
         mixture = self._mix(X, attributes, coordinates)
         blocks = mixture.blocks
         max_iter, stop = check_count("max_iter", self.max_iter), np.zeros(1, bool)
-        start, runs = self._starts(mixture, count)
+        rng = check_generator(self.random_state)
+        start, runs = self._starts(mixture, count, rng)
         descend = self._descent(blocks, count, max_iter, stop)
-        rngs = check_generator(self.random_state).spawn(runs)
+        rngs = rng.spawn(runs)
         demand = check_demand(self, X, size, blocks.length, count)
         progress = progress or (lambda *_: None)
         solution = best_of(blocks, count, start, descend, rngs, stop, progress)
@@ -194,7 +197,7 @@ class KMeans(BlendedCenter):
                 "partial_fit cannot use geography, which weighs location by the variance of the "
                 "whole table. Call fit on all the rows, or on a sample and then predict."
             )
-        if any(limit is not None for limit in (self.min_size, self.max_size, self.balance)):
+        if self._needs_memory(None):
             raise ValueError("partial_fit cannot keep to limits on size. Call fit on all the rows.")
         if not self.__sklearn_is_fitted__():
             return self.fit(X, sample_weight=sample_weight)
@@ -211,18 +214,20 @@ class KMeans(BlendedCenter):
         return self
 
     def _starts(
-        self, mixture: Mixture, count: int
+        self, mixture: Mixture, count: int, rng: np.random.Generator
     ) -> tuple[Callable[[np.random.Generator], np.ndarray], int]:
         """Return what makes starting centers, and how many runs to make."""
         init, is_auto = self.init, self.n_init == "auto"
         runs = 10 if is_auto else check_count("n_init", self.n_init)
-        blocks, attributes = mixture.blocks, mixture.attributes
+        attributes = mixture.attributes
 
         def checked(centers: Any) -> np.ndarray:
             return mixture.extend(check_centers(centers, (count, attributes.width), "init"))
 
         if isinstance(init, str):
-            if check_choice("init", init, ["k-means++", *_RANDOM_STARTS]) == "k-means++":
+            check_choice("init", init, ["k-means++", *_RANDOM_STARTS])
+            blocks = candidates(mixture.blocks, count, rng)
+            if init == "k-means++":
                 return PlusPlus(blocks, count), 1 if is_auto else runs
             return partial(_RANDOM_STARTS[init], blocks, count), runs
         if not callable(init):
@@ -236,7 +241,7 @@ class KMeans(BlendedCenter):
 
     def _descent(
         self, blocks: Blocks, count: int, max_iter: int, stop: np.ndarray
-    ) -> Callable[[Assignment, np.ndarray], Iterator[Step]]:
+    ) -> Callable[..., Iterator[Step]]:
         tol = check_amount("tol", self.tol, may_be_zero=True)
         name = check_choice("algorithm", self.algorithm, ["lloyd", "online", "hartigan", "elkan"])
         if name in ("online", "hartigan"):

@@ -17,8 +17,8 @@ from cardume.estimators.validation import LARGEST_VALUE, check_centers, check_sh
 class Mixture(NamedTuple):
     """The table to be clustered, and what it was made of. Without geography, that is X alone."""
 
-    blocks: Blocks
-    attributes: Blocks
+    blocks: Any  # Without geography, these two may be in parts.
+    attributes: Any
     points: np.ndarray | None = None
     blend: np.ndarray = blending.UNSCALED
 
@@ -34,6 +34,9 @@ class BlendedCenter(NearestCenter):
     """Nearest centers under `geography`. `fit` clusters what `_mix` gives, and calls `_unmix`."""
 
     geography: float
+    min_size: float | None
+    max_size: float | None
+    balance: float | None
 
     def predict(self, X: ArrayLike, *, coordinates: Any = None) -> np.ndarray:
         """Number each row's nearest center, in an array of shape (n_samples,).
@@ -49,9 +52,9 @@ class BlendedCenter(NearestCenter):
 
         With `geography`, this is the blended distance by which `predict` goes.
         """
-        blocks = self._new_rows(X)
         if not self._is_blended():
-            return blocks.distances(self._centers())
+            return super().transform(X)
+        blocks = self._new_rows(X)
         both, centers = self._joined(X, blocks, coordinates)
         return both.distances(centers).astype(blocks.table.dtype, copy=False)
 
@@ -83,6 +86,10 @@ class BlendedCenter(NearestCenter):
         labels = nearest(*self._joined(X, blocks, coordinates))
         return -blending.squared_error(blocks, self._centers(), labels)
 
+    def _needs_memory(self, size: Any) -> bool:
+        limits = size, self.min_size, self.max_size, self.balance
+        return bool(self.geography) or any(each is not None for each in limits)
+
     def _is_blended(self) -> bool:
         return getattr(self, "blend_", None) is not None
 
@@ -96,7 +103,7 @@ class BlendedCenter(NearestCenter):
         blend = check_centers(self.blend_, (2,), "blend_")
         return blending.joined(blocks, points, blend), blending.join(centers, places, blend)
 
-    def _mix(self, X: Any, blocks: Blocks, coordinates: Any) -> Mixture:
+    def _mix(self, X: Any, blocks: Any, coordinates: Any) -> Mixture:
         geography = check_share("geography", self.geography)
         if not geography:
             return Mixture(blocks, blocks)

@@ -12,11 +12,11 @@ from cardume.algorithms.restarts import Progress, solution_for
 from cardume.estimators.base import Clusterer
 from cardume.estimators.demands import check_limits, check_met, check_sizes, possible_counts
 from cardume.estimators.located import ids_of
+from cardume.estimators.resuming import resume
 from cardume.estimators.validation import (
     check_amount,
     check_choice,
     check_deadline,
-    check_generator,
     check_rows,
 )
 from cardume.evolution.optimum import EFFORTS
@@ -53,6 +53,9 @@ class Regions(Clusterer):
         An amount of work, not of time, so that a seed fixes the result.
     time_limit : float or None, default=None
         Seconds. It replaces `effort`: search until then, and return the best found.
+    checkpoint : path or None, default=None
+        A file in which the search keeps its state. The same call goes on from it after a kill or a
+        Ctrl-C, and a finished search deletes it.
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
         Threads. Without `time_limit`, the result is the same for any number.
@@ -106,6 +109,7 @@ class Regions(Clusterer):
         islands: str = "link",
         effort: str = "normal",
         time_limit: float | None = None,
+        checkpoint: Any = None,
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -118,6 +122,7 @@ class Regions(Clusterer):
         self.islands = islands
         self.effort = effort
         self.time_limit = time_limit
+        self.checkpoint = checkpoint
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -139,7 +144,7 @@ class Regions(Clusterer):
         Pandas objects are matched to X by their index. A row of weight 0 is placed, but has no say.
         """
         effort = check_choice("effort", self.effort, EFFORTS)
-        deadline, rng = check_deadline(self.time_limit), check_generator(self.random_state)
+        deadline = check_deadline(self.time_limit)
         if self.n_clusters is not None:
             blocks, count = self._prepare(X, sample_weight)
         elif self.min_size:
@@ -156,9 +161,14 @@ class Regions(Clusterer):
 
         weights = blocks.weighted(np.ones(blocks.length))
         territory = Territory(blocks.table, weights, graph, sizes, limits, compactness)
-        search = RegionSearch(territory, effort, deadline, blocks.threads, rng)
+        checkpoint, rng, deadline = resume(
+            self, blocks, deadline, sizes, graph.indptr, graph.indices
+        )
+        search = RegionSearch(territory, effort, deadline, blocks.threads, rng, checkpoint)
         is_interrupted = search.run(counts, progress or (lambda *_: None))
         assert search.best is not None
+        if not is_interrupted:
+            checkpoint.discard()
         labels, count = (
             _by_first_row(territory.in_row_order(search.best.labels)),
             len(search.best.centers),

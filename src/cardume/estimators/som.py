@@ -11,9 +11,12 @@ from sklearn.utils.validation import check_is_fitted
 from cardume.algorithms import blending, som
 from cardume.algorithms.grid import Grid
 from cardume.algorithms.restarts import Progress, Solution, solution_for
+from cardume.algorithms.summary import candidates
 from cardume.blocks.assignment import Assignment
 from cardume.blocks.memory import Blocks
+from cardume.blocks.parts import LABEL, Anywhere, assignment_for
 from cardume.estimators.base import NearestCenter
+from cardume.estimators.elsewhere import checked_rows
 from cardume.estimators.located import Mixture, check_points
 from cardume.estimators.validation import (
     check_amount,
@@ -157,11 +160,14 @@ class SOM(NearestCenter):
         `coordinates` serve a GeoSOM: a GeoDataFrame, planar x and y, or `cardume.lonlat(...)`.
         `progress(share_done, inertia)` is called at each epoch or stage, if given.
         """
+        needs_memory = self.algorithm == "online" or self.geo_tolerance is not None
+        blocks: Any
         if self.n_clusters is None:
             check_choice("device", self.device, ["cpu"])
-            blocks = check_rows(self, X, sample_weight, is_fit=True)
+            check = check_rows if needs_memory else checked_rows
+            blocks = check(self, X, sample_weight, is_fit=True)
         else:
-            blocks, _ = self._prepare(X, sample_weight)
+            blocks, _ = self._prepare_anywhere(X, sample_weight, needs_memory)
         grid, rng = self._checked_grid(blocks.width), check_generator(self.random_state)
         mixture, window = Mixture(blocks, blocks), None
         if self.geo_tolerance is not None:
@@ -180,34 +186,37 @@ class SOM(NearestCenter):
             is_interrupted = True
 
         quality = som.quality(mixture.blocks, grid, codebook, window)
-        codebook, places = map(np.ascontiguousarray, np.hsplit(codebook, [blocks.width]))
-        hits = np.bincount(quality.units, blocks.weights, grid.size)
-        if self.n_clusters is None:
-            unit_labels, inertia = (
-                np.arange(grid.size, dtype=np.int32),
-                blocks.weighted(quality.squares).sum(),
-            )
-            solution = Solution(codebook.copy(), quality.units.copy(), float(inertia))
-        else:
-            unit_labels = _merged(blocks, codebook, quality.units, hits, self.n_clusters, rng)
-            solution = solution_for(blocks, unit_labels[quality.units], self.n_clusters)
+        located = codebook
+        codebook, places = map(np.ascontiguousarray, np.hsplit(located, [blocks.width]))
+
+        def label(unit_labels: np.ndarray) -> Any:
+            if quality.units is not None:
+                return unit_labels[quality.units]
+            return blocks.kept(blocks.per_row(som.place, located, None, unit_labels, like=LABEL))
+
+        units = label(np.arange(grid.size, dtype=np.int32))
+        merged = Solution(codebook.copy(), np.arange(grid.size, dtype=np.int32), quality.inertia)
+        if self.n_clusters is not None:
+            merged = _merged(blocks, codebook, quality, self.n_clusters, rng)
+        solution, unit_labels = merged._replace(labels=label(merged.labels)), merged.labels
         self._grid, self.codebook_ = grid, codebook.reshape(*grid.shape, -1)
         self.unit_coordinates_ = places.reshape(*grid.shape, -1) if window else None
         self._window = window
-        self.units_, self.hits_ = quality.units, hits.reshape(grid.shape)
+        self.units_, self.hits_ = units, quality.hits.reshape(grid.shape)
         self.unit_labels_ = unit_labels.reshape(grid.shape)
-        self.quantization_error_, self.topographic_error_ = quality[2:]
+        self.quantization_error_, self.topographic_error_ = quality[-2:]
         self._adopt(solution._replace(history=np.array(history), is_interrupted=is_interrupted))
         return self
 
     def predict(self, X: ArrayLike, *, coordinates: Any = None) -> np.ndarray:
         """Give the cluster of each row's nearest unit, in an array of shape (n_samples,)."""
-        units = self.predict_units(X, coordinates=coordinates)
-        return self.unit_labels_.ravel()[units]
+        check_is_fitted(self)
+        return self._place(X, coordinates, self.unit_labels_.ravel())
 
     def predict_units(self, X: ArrayLike, *, coordinates: Any = None) -> np.ndarray:
         """Number each row's nearest unit. `divmod(units, shape[1])` gives its row and column."""
-        return som.winners(*self._rows_and_units(X, None, coordinates), self._window)[0]
+        check_is_fitted(self)
+        return self._place(X, coordinates, np.arange(self._grid.size, dtype=np.int32))
 
     def quantization_error(
         self, X: ArrayLike, sample_weight: ArrayLike | None = None, *, coordinates: Any = None
@@ -226,7 +235,7 @@ class SOM(NearestCenter):
         check_is_fitted(self)
         if row not in range(self._grid.shape[0]) or column not in range(self._grid.shape[1]):
             raise ValueError(f"There is no unit ({row}, {column}) in a map of {self._grid.shape}.")
-        return np.flatnonzero(self.units_ == row * self._grid.shape[1] + column)
+        return np.flatnonzero(np.asarray(self.units_) == row * self._grid.shape[1] + column)
 
     @property
     def component_planes_(self) -> np.ndarray:
@@ -240,11 +249,18 @@ class SOM(NearestCenter):
         shape = *self._grid.shape, self.n_features_in_
         return check_centers(self.codebook_, shape, "codebook_").reshape(-1, shape[2])
 
-    def _rows_and_units(self, X: Any, weights: Any, coordinates: Any) -> tuple[Blocks, np.ndarray]:
+    def _place(self, X: Any, coordinates: Any, labels: np.ndarray) -> Any:
+        rows, units = self._rows_and_units(X, None, coordinates)
+        return rows.per_row(som.place, units, self._window, labels, like=LABEL)
+
+    def _rows_and_units(
+        self, X: Any, weights: Any, coordinates: Any
+    ) -> tuple[Anywhere, np.ndarray]:
         """Give new rows and the codebook, each beside its coordinates in a GeoSOM."""
-        blocks, units = self._new_rows(X, weights), self._units()
+        check_is_fitted(self)
         if not self._window:
-            return blocks, units
+            return self._rows_anywhere(X, weights), self._units()
+        blocks, units = self._new_rows(X, weights), self._units()
         axes = self._window.axes
         places = check_centers(
             self.unit_coordinates_, (*self._grid.shape, axes), "unit_coordinates_"
@@ -284,6 +300,8 @@ class SOM(NearestCenter):
         if not isinstance(self.init, str):
             codebook = check_centers(self.init, (*grid.shape, blocks.width), "init")
             return mixture.extend(codebook.reshape(grid.size, -1))
+        if points is None:
+            both = blocks = candidates(blocks, 1, rng, rounds=1)
         if check_choice("init", self.init, ["pca", "random"]) == "random":
             return both.take(som.rows_by_weight(both, grid.size, rng))
         if points is None:
@@ -317,19 +335,25 @@ class SOM(NearestCenter):
 
 
 def _merged(
-    blocks: Blocks,
+    blocks: Anywhere,
     codebook: np.ndarray,
-    units: np.ndarray,
-    hits: np.ndarray,
+    quality: som.Quality,
     count: int,
     rng: np.random.Generator,
-) -> np.ndarray:
+) -> Solution:
     """Group whole units for the least sum of squares of their rows. Empty ones join the nearest."""
-    if (used := np.count_nonzero(hits)) < count:
+    if (used := np.count_nonzero(quality.hits)) < count:
         raise ValueError(
             f"Only {used} of the map's units have rows, too few for {count} clusters. "
             "Ask for fewer, or for a larger grid if the table has that many distinct rows."
         )
-    means = Assignment(blocks, len(codebook), blocks.threads).tally_of(units, codebook).means
-    weighed = Blocks(means, hits.astype(np.float64), blocks.threads)
-    return find_optimum(weighed, count, "normal", np.inf, rng, lambda *_: None)[0].labels
+    rows = assignment_for(blocks, len(codebook))
+    tally = (
+        rows.tally_of(quality.units, codebook)
+        if isinstance(rows, Assignment)
+        else rows.tally(codebook)
+    )
+    units = Blocks(tally.means, quality.hits.astype(np.float64), blocks.threads)
+    labels = find_optimum(units, count, "normal", np.inf, rng, lambda *_: None)[0].labels
+    between = solution_for(units, labels, count)
+    return between._replace(inertia=tally.scatter + between.inertia)

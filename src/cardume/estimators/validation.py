@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, validate_data
 
 from cardume.blocks.memory import Blocks
+from cardume.blocks.parts import Anywhere
 from cardume.blocks.threads import thread_count
 
 LARGEST_VALUE = 1e100  # Sums of squares then stay far inside float64's range,
@@ -61,6 +62,19 @@ def check_generator(random_state: Any) -> np.random.Generator:
     return np.random.default_rng(check_count("random_state", random_state, least=0))
 
 
+def check_threads(estimator: Any) -> int:
+    n_jobs: Any = estimator.n_jobs
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(
+            f"n_jobs must be None, a number of threads, or -1 for all, not {n_jobs!r}."
+        )
+    return thread_count(estimator.n_jobs)
+
+
+def is_dask(X: Any) -> bool:
+    return hasattr(type(X), "__dask_graph__")
+
+
 def check_rows(estimator: Any, X: Any, sample_weight: Any = None, *, is_fit: bool) -> Blocks:
     """Turn X into blocks whose values are all finite and in range."""
     blocks = as_blocks(estimator, X, sample_weight, is_fit=is_fit)
@@ -70,12 +84,13 @@ def check_rows(estimator: Any, X: Any, sample_weight: Any = None, *, is_fit: boo
 
 def as_blocks(estimator: Any, X: Any, sample_weight: Any, *, is_fit: bool) -> Blocks:
     """Check all but the values. A C-ordered array of float32 or float64 is not copied."""
-    n_jobs: Any = estimator.n_jobs
-    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+    threads = check_threads(estimator)
+    if is_dask(X):
         raise ValueError(
-            f"n_jobs must be None, a number of threads, or -1 for all, not {n_jobs!r}."
+            f"{type(estimator).__name__}, as it is set up, needs all rows in one place, so it "
+            "cannot take a Dask collection. Pass X.compute() or a sample of it. KMeans, "
+            "GeneticKMeans and the batch SOM can, without geography or limits on size."
         )
-    threads = thread_count(estimator.n_jobs)
     if sparse.issparse(X):
         X = _dense(X)
     if (
@@ -90,20 +105,22 @@ def as_blocks(estimator: Any, X: Any, sample_weight: Any, *, is_fit: bool) -> Bl
         table = _converted(estimator, X, is_fit)
     if not table.flags.aligned:
         table = table.copy()
-    return Blocks(table, _check_weights(sample_weight, len(table)), threads)
+    return Blocks(table, check_weights(sample_weight, len(table)), threads)
 
 
-def check_range(estimator: Any, blocks: Blocks, *, is_fit: bool) -> None:
-    largest = blocks.magnitude()
-    if not largest <= LARGEST_VALUE:
-        raise ValueError(
-            _name_bad_cell(blocks.table, getattr(estimator, "feature_names_in_", None))
-        )
+def check_range(estimator: Any, blocks: Anywhere, *, is_fit: bool) -> None:
+    largest = max(blocks.map(checked_magnitude, getattr(estimator, "feature_names_in_", None)))
     if is_fit and 0 < largest < 1 / LARGEST_VALUE:
         raise ValueError(
             f"X is out of range: its largest value is about {largest:.0e}, too small to square. "
             "Multiply it by a constant."
         )
+
+
+def checked_magnitude(part: Blocks, names: np.ndarray | None) -> float:
+    if not (largest := part.magnitude()) <= LARGEST_VALUE:
+        raise ValueError(_name_bad_cell(part, names))
+    return largest
 
 
 def check_centers(centers: Any, shape: tuple[int, ...], name: str) -> np.ndarray:
@@ -161,19 +178,22 @@ def _dense(X: Any) -> np.ndarray:
     return X.toarray()
 
 
-def _name_bad_cell(table: np.ndarray, names: np.ndarray | None) -> str:
+def _name_bad_cell(part: Blocks, names: np.ndarray | None) -> str:
+    table = part.table
     limit = min(LARGEST_VALUE, float(np.finfo(table.dtype).max))
     is_bad = ~(np.abs(table) <= limit)
     row, column = map(int, np.unravel_index(is_bad.argmax(), table.shape))
     value = table[row, column]
-    place = f"row {row}, column {column if names is None else names[column]!r} (counting from 0)"
+    # Where a Dask array's chunk sizes are unknown, so is the row's number.
+    where = "some row" if np.isnan(part.first_row) else f"row {part.first_row + row}"
+    place = f"{where}, column {column if names is None else names[column]!r} (counting from 0)"
     if np.isfinite(value):
         return f"X is out of range: it has {value:g} in {place}, too large to square. Rescale it."
     kind = "NaN" if np.isnan(value) else "infinity"
     return f"X contains {kind} in {place}. Fill it in or drop the row."
 
 
-def _check_weights(sample_weight: Any, length: int) -> np.ndarray | None:
+def check_weights(sample_weight: Any, length: int) -> np.ndarray | None:
     if sample_weight is None:
         return None
     if isinstance(sample_weight, Real):
@@ -185,13 +205,21 @@ def _check_weights(sample_weight: Any, length: int) -> np.ndarray | None:
         raise ValueError(
             f"sample_weight has shape {weights.shape}; give a weight for each of {length} rows."
         )
-    is_fine = (weights >= 0) & (weights < np.inf)
-    if not is_fine.all():
-        row = is_fine.argmin()
+    check_weight_range(largest := largest_weight(weights))
+    return None if largest == 1 and weights.min() == 1 else weights
+
+
+def largest_weight(weights: np.ndarray, first_row: int = 0) -> float:
+    if not (weights.min() >= 0 and (largest := weights.max()) < np.inf):
+        row = ((weights >= 0) & (weights < np.inf)).argmin()
         raise ValueError(
-            f"sample_weight has {weights[row]:g} in row {row}; weights must be finite and >= 0."
+            f"sample_weight has {weights[row]:g} in row {first_row + row}; weights must be finite "
+            "and >= 0."
         )
-    largest = weights.max()
+    return float(largest)
+
+
+def check_weight_range(largest: float) -> None:
     if not largest:
         raise ValueError(
             "Every weight in sample_weight is zero; give at least one row a non-zero weight."
@@ -200,4 +228,3 @@ def _check_weights(sample_weight: Any, length: int) -> np.ndarray | None:
         raise ValueError(
             f"sample_weight is out of range: its largest is {largest:g}. Divide it by its mean."
         )
-    return None if largest == 1 and weights.min() == 1 else weights

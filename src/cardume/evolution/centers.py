@@ -62,6 +62,11 @@ class CenterEncoding:
     def centers(self, genome: Partition) -> np.ndarray:
         return self._hartigan.centers(genome)
 
+    def revive(self, *fields: np.ndarray) -> Partition:
+        """Make a genome from saved fields. Its two kinds of masses must be one array again."""
+        genome = Partition(*fields)
+        return genome._replace(judged_masses=genome.masses)
+
     @cached_property
     def _seeding(self) -> PlusPlus:
         return PlusPlus(self._blocks, self._count)

@@ -1,6 +1,7 @@
 """The one generational loop. What a genome is, and how it breeds, is up to its encoding."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -49,15 +50,28 @@ class Encoding(Protocol):
         """Give each row's cluster."""
 
 
+@dataclass
+class Streak:
+    record: float
+    stalled: int = 0  # Generations since it was set.
+
+
 def evolve(
-    encoding: Encoding, population: Population, rng: np.random.Generator, patience: float
+    encoding: Encoding,
+    population: Population,
+    rng: np.random.Generator,
+    patience: float,
+    streak: Streak | None = None,
 ) -> Iterator[Population]:
-    """Yield each generation, until `patience` of them bring no gain or the budget is spent."""
+    """Yield each generation, until `patience` of them bring no gain or the budget is spent.
+
+    A caller that gives its own `streak` can stop after any generation, and go on from there.
+    """
+    streak = streak or Streak(population.costs[0])
     yield population
-    record, stalled = population.costs[0], 0
-    while stalled < patience and not encoding.budget.is_spent():
+    while streak.stalled < patience and not encoding.budget.is_spent():
         population = encoding.breed(population, rng)
+        streak.stalled += 1
+        if population.costs[0] < streak.record * (1 - SAME_COST):
+            streak.record, streak.stalled = population.costs[0], 0
         yield population
-        stalled += 1
-        if population.costs[0] < record * (1 - SAME_COST):
-            record, stalled = population.costs[0], 0

@@ -3,7 +3,9 @@
 import math
 import time
 from collections.abc import Generator, Iterator
-from typing import NamedTuple
+from enum import IntEnum
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,13 +13,15 @@ from cardume.algorithms.line import best_on_a_line
 from cardume.algorithms.lloyd import lloyd
 from cardume.algorithms.restarts import Progress, Solution, conclude, solution_at
 from cardume.algorithms.seeding import PlusPlus
-from cardume.algorithms.summary import summary
-from cardume.blocks.assignment import Assignment
-from cardume.blocks.layout import Layout
+from cardume.algorithms.summary import candidates, summary
+from cardume.blocks.layout import pass_cycles
 from cardume.blocks.memory import Blocks
+from cardume.blocks.parts import Anywhere, assignment_for
 from cardume.evolution.budget import Budget
 from cardume.evolution.campaign import Campaign, Evidence
 from cardume.evolution.centers import CenterEncoding
+from cardume.evolution.checkpoint import Checkpoint, state_of, wind
+from cardume.evolution.islands import archipelago
 from cardume.evolution.loop import evolve
 
 EFFORTS = ("fast", "normal", "thorough")
@@ -34,34 +38,48 @@ class Effort(NamedTuple):
     sample: int  # Rows that stand in for a larger table.
 
 
-def effort_for(name: str, blocks: Blocks, count: int) -> Effort:
+def effort_for(name: str, blocks: Anywhere, count: int) -> Effort:
     """Turn an effort's name into amounts for this table."""
-    one_pass = Layout(blocks.table, count).cycles
+    one_pass = pass_cycles(blocks.length, blocks.width, count)
     if name == "fast":
         return Effort(count * 8e5 + min(16 * count, 200) * one_pass, 2, 15_000)
     work = max(min(1.6e9 * math.sqrt(blocks.length / 1000), 6e9), 60 * one_pass)
     return Effort(work, 4, 30_000) if name == "normal" else Effort(8 * work, 8, 120_000)
 
 
+class _Stage(IntEnum):
+    CAMPAIGN, LLOYD, FINISH = range(3)
+
+
 class _Search:
     """Iterating runs the search. It pauses at each generation, with the best so far in hand."""
 
     def __init__(
-        self, blocks: Blocks, count: int, effort: Effort, budget: Budget, rng: np.random.Generator
+        self,
+        blocks: Anywhere,
+        count: int,
+        effort: Effort,
+        budget: Budget,
+        rng: np.random.Generator,
+        checkpoint: Checkpoint,
     ) -> None:
         self._blocks, self._count, self._effort = blocks, count, effort
-        self._budget, self._rng = budget, rng
-        self._pass_seconds = 0.0
+        self._budget, self._rng, self._checkpoint = budget, rng, checkpoint
+        self._pass_seconds, self._least = 0.0, np.inf
+        self._stage, self._steps, self._spent = _Stage.CAMPAIGN, 0, 0.0
         self.centers = np.empty(0)
         self.history: list[float] = []
         self.evidence = Evidence(proven=False)
 
     def __iter__(self) -> Generator[None, None, None]:
         blocks, count = self._blocks, self._count
-        exact = best_on_a_line(blocks, count) if blocks.width == 1 and count > 1 else None
-        start = PlusPlus(blocks, count)(self._rng) if exact is None else exact
+        whole = blocks if isinstance(blocks, Blocks) else None
+        exact = best_on_a_line(whole, count) if whole and whole.width == 1 and count > 1 else None
+        start = exact
+        if start is None:
+            start = PlusPlus(candidates(blocks, count, self._rng, rounds=1), count)(self._rng)
         began = time.perf_counter()
-        tally = Assignment(blocks, count, blocks.threads).tally(start)
+        tally = assignment_for(blocks, count).tally(start)
         self._pass_seconds = time.perf_counter() - began
         self._budget.deadline -= 1.5 * self._pass_seconds  # Kept back for the final labels.
         self._offer(tally.scatter, tally.means)
@@ -69,52 +87,92 @@ class _Search:
         size = max(self._effort.sample, _SAMPLE_PER_CLUSTER * count)
         if exact is not None or count == 1 or not tally.scatter:
             self.evidence = Evidence(proven=True)
-        elif blocks.length <= 1.5 * size:
+        elif whole and whole.length <= 1.5 * size:
+            self._resume()
             if self._has_time_for(3):
-                yield from self._campaign(blocks, 1.0)
+                yield from self._campaign(whole, 1.0)
         else:
-            if self._has_time_for(6):
-                yield from self._campaign(summary(blocks, tally, size, self._rng), 0.5)
-            is_crowded = blocks.length > _CROWDED * count * blocks.width
-            if is_crowded or not self._has_time_for(8):
+            sample = summary(blocks, tally, size, self._rng) if self._has_time_for(6) else None
+            self._resume()
+            if sample and self._stage == _Stage.CAMPAIGN:
+                is_spread = getattr(blocks, "client", None)
+                yield from self._islands(sample) if is_spread else self._campaign(sample, 0.5)
+            is_crowded = not whole or whole.length > _CROWDED * count * whole.width
+            if self._enters(_Stage.LLOYD) and (is_crowded or not self._has_time_for(8)):
                 yield from self._lloyd_steps()
-            if self._has_time_for(6):
-                yield from self._finish_on_all_rows(patience=0 if is_crowded else 1)
+            if self._enters(_Stage.FINISH) and whole and self._has_time_for(6):
+                yield from self._finish_on_all_rows(whole, patience=0 if is_crowded else 1)
+
+    def _resume(self) -> None:
+        """What came before is quick, and has been done again. Take the rest from the checkpoint."""
+        names = "_stage", "_steps", "_spent", "_least", "centers", "history", "evidence"
+
+        def state() -> Any:
+            return [getattr(self, name) for name in names], state_of(self._rng)
+
+        if saved := self._checkpoint.track("search", state):
+            vars(self).update(zip(names, saved[0], strict=True))
+            self.evidence = Evidence(*self.evidence)
+            self._budget.charge(self._spent)
+            wind(self._rng, saved[1])
+
+    def _enters(self, stage: _Stage) -> bool:
+        if self._stage < stage:
+            self._stage, self._spent = stage, self._budget.spent
+            self._checkpoint.drop("campaign")
+            self._checkpoint.save()
+        return self._stage == stage
 
     def _campaign(self, blocks: Blocks, share: float) -> Iterator[None]:
-        is_sample, least = blocks is not self._blocks, np.inf
+        is_sample = blocks is not self._blocks
         with self._budget.part(share) as part:
             encoding = CenterEncoding(blocks, self._count, part)
             campaign = Campaign(encoding, self._rng, self._effort.agreement)
+            campaign.keep_in(self._checkpoint, "campaign", encoding.revive)
             try:
                 for population in campaign:
                     cost, centers = population.costs[0], encoding.centers(population.genomes[0])
                     if not is_sample:
                         self._offer(cost, centers)
-                    elif cost < least:  # A sample's cost is an estimate, so the history omits it.
-                        least, self.centers = cost, centers
+                    elif cost < self._least:  # This is an estimate, so the history omits it.
+                        self._least, self.centers = cost, centers
+                    self._checkpoint.save()
                     yield
             finally:
                 self.evidence = campaign.evidence()._replace(sampled=is_sample)
 
+    def _islands(self, sample: Blocks) -> Iterator[None]:
+        cluster: Any = self._blocks
+        with self._budget.part(0.5) as part:
+            self.centers, self.evidence = archipelago(cluster, sample, self._count, part, self._rng)
+        yield
+
     def _lloyd_steps(self) -> Iterator[None]:
         """Move the sample's centers most of the way on all rows, which threads can share."""
-        blocks = self._blocks
-        step_work = _BOUNDED_PASS * Layout(blocks.table, self._count).cycles
+        blocks, done = self._blocks, self._steps
+        step_work = _BOUNDED_PASS * pass_cycles(blocks.length, blocks.width, self._count)
+        steps = lloyd(assignment_for(blocks, self._count), self.centers, 1000)
         with self._budget.part(0.8) as part:
-            for step in lloyd(Assignment(blocks, self._count, blocks.threads), self.centers, 1000):
+            part.charge(done * step_work)
+            if done and part.is_spent():
+                return
+            for step in islice(steps, min(done, 1), None):
                 part.charge(step_work)
                 self._offer(step.inertia, step.centers)
+                self._steps += 1
+                self._checkpoint.save()
                 yield
                 if part.is_spent():
                     return
 
-    def _finish_on_all_rows(self, patience: float) -> Iterator[None]:
+    def _finish_on_all_rows(self, blocks: Blocks, patience: float) -> Iterator[None]:
         with self._budget.part(1.0) as part:
-            encoding = CenterEncoding(self._blocks, self._count, part)
+            encoding = CenterEncoding(blocks, self._count, part)
             patience = np.inf if part.is_timed else patience
             for population in evolve(encoding, encoding.adopt(self.centers), self._rng, patience):
                 self._offer(population.costs[0], encoding.centers(population.genomes[0]))
+                if part.is_timed:  # Otherwise it is short, and must repeat exactly.
+                    self._checkpoint.save()
                 yield
 
     def _offer(self, cost: float, centers: np.ndarray) -> None:
@@ -127,12 +185,13 @@ class _Search:
 
 
 def find_optimum(
-    blocks: Blocks,
+    blocks: Anywhere,
     count: int,
     effort_name: str,
     deadline: float,
     rng: np.random.Generator,
     progress: Progress,
+    checkpoint: Checkpoint | None = None,
 ) -> tuple[Solution, Evidence]:
     """Search until a finite `deadline`, or else with the effort. Ctrl-C keeps the best so far."""
     if deadline < np.inf:
@@ -142,13 +201,13 @@ def find_optimum(
     else:
         effort = effort_for(effort_name, blocks, count)
     budget = Budget(effort.work, deadline)
-    search = _Search(blocks, count, effort, budget, rng)
+    search = _Search(blocks, count, effort, budget, rng, checkpoint or Checkpoint())
     generations = iter(search)
     budget.on_wait = report = lambda: progress(budget.used(), search.history[-1])
     try:
         for _ in generations:
             report()
-        assignment = Assignment(blocks, count, blocks.threads)
+        assignment = assignment_for(blocks, count)
         for step in lloyd(assignment, search.centers, _LAST_MOVES):
             if time.perf_counter() > deadline and step.is_full:
                 break

@@ -10,6 +10,7 @@ from cardume.algorithms.regions.territory import Territory
 from cardume.algorithms.restarts import Progress
 from cardume.evolution.budget import Budget
 from cardume.evolution.campaign import Campaign, Evidence
+from cardume.evolution.checkpoint import Checkpoint
 from cardume.evolution.loop import evolve, ranked
 from cardume.evolution.regions import RegionEncoding
 
@@ -32,6 +33,7 @@ class RegionSearch:
         deadline: float,
         threads: int,
         rng: np.random.Generator,
+        checkpoint: Checkpoint,
     ) -> None:
         work, self._agreement = _EFFORTS[effort]
         length = len(territory.areas.masses)
@@ -40,7 +42,7 @@ class RegionSearch:
         if deadline < np.inf:
             work = self._agreement = np.inf
         self._territory, self._threads, self._rng = territory, threads, rng
-        self._budget = Budget(work, deadline)
+        self._budget, self._checkpoint = Budget(work, deadline), checkpoint
         self.best: Zoning | None = None
         self.history: list[float] = []
         self.evidence = Evidence(proven=False)
@@ -75,19 +77,24 @@ class RegionSearch:
         if len(counts) > 1:
             yield from self._most_regions(counts)
             count = len(self.best.centers) if self.best else count
-        yield from self._campaign(count)
+        yield from self._campaign(count, self._checkpoint)
         if not (self.is_allowed or self._budget.is_timed):  # More work is better than no answer.
             self._budget.work = self._budget.spent + self._last_resort
-            yield from self._campaign(count)
+            yield from self._campaign(count, Checkpoint())
 
-    def _campaign(self, count: int) -> Iterator[None]:
+    def _campaign(self, count: int, checkpoint: Checkpoint) -> Iterator[None]:
+        if saved := checkpoint.track("regions", lambda: (self.best, self.history)):
+            self.best, self.history = Zoning(*saved[0]), saved[1]
+            count = len(self.best.centers)
         with self._budget.part(1.0) as part:
             encoding = RegionEncoding(self._territory, count, part, self._threads)
             campaign = Campaign(encoding, self._rng, self._agreement)
             campaign.winners = ranked([self.best]) if self.best else None
+            campaign.keep_in(checkpoint, "campaign", Zoning)
             try:
                 for population in campaign:
                     self._offer(population.genomes[0])
+                    checkpoint.save()
                     yield
             finally:
                 self.evidence = campaign.evidence()

@@ -38,7 +38,7 @@ class RegionEncoding:
                 self._planner(rngs[number]).fresh(is_new and not number), rngs[number], thread
             )
 
-        rngs, is_new = rng.spawn(size), not self._builders
+        rngs, is_new = rng.spawn(size), not self.budget.spent
         members, works = zip(*filter(None, self._run(start, size)), strict=True)
         self.budget.charge(sum(works))
         return ranked(members)

@@ -19,7 +19,7 @@ class Curve(NamedTuple):
     inertias: np.ndarray
 
 
-def trace(table: np.ndarray, most: int, rng: np.random.Generator, children: int = 3) -> Curve:
+def trace(table: np.ndarray, most: int, rng: np.random.Generator, children: int = 8) -> Curve:
     """Add a center, descend, and try some mutants. So the inertia never rises."""
     centers, labels, inertias = zip(*_grow(Blocks(table), most, rng, children), strict=True)
     return Curve(list(centers), list(labels), np.array(inertias))

@@ -21,7 +21,7 @@ def stabilities(
     """
 
     def draw(own: np.random.Generator, _: int) -> list[np.ndarray]:
-        again = trace(table[own.integers(len(table), size=len(table))], len(partitions), own, 6)
+        again = trace(table[own.integers(len(table), size=len(table))], len(partitions), own)
         pairs = zip(partitions, again.centers, strict=True)
         return [
             overlaps(labels, nearest(Blocks(table), centers), len(centers))

@@ -24,7 +24,7 @@ def find_valleys(table: np.ndarray, most: int, rng: np.random.Generator) -> Vall
     halves = table[::2].copy(), table[1::2].copy()
     scores = np.zeros((2, most))
     for fitted, counted in halves, halves[::-1]:
-        for centers in trace(fitted, min(most, len(fitted)), rng, children=10).centers[1:]:
+        for centers in trace(fitted, min(most, len(fitted)), rng).centers[1:]:
             scores[:, len(centers) - 1] += _passes(centers, counted)
     return Valleys(*scores / np.sqrt(2))
 

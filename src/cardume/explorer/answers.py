@@ -12,6 +12,7 @@ from cardume.explorer.maps import outline_map
 from cardume.explorer.planes import Plane, plane_of
 from cardume.explorer.scenes import Scene, from_table, generated
 from cardume.explorer.state import MOST_ADDED, State
+from cardume.io.text import shorten
 
 if TYPE_CHECKING:
     from cardume.workflow.prepare import Prepared
@@ -37,8 +38,10 @@ class Answers:
     def setup(self, _: State) -> Answer:
         own, file = self._own, None
         if own and own.table:
+            source, drawn = own.table.source, own.table.kept[own.drawn].tolist()
             file = {
-                "name": own.table.source.name,
+                "name": source.name,
+                "rows": [shorten(source.label_row(row), 60) for row in drawn],
                 "columns": [each.title for each in own.columns],
                 "mostK": own.most_k,
                 "remarks": own.remarks,

@@ -29,11 +29,10 @@ class Plane:
             self._basis, self.axes = _principal(rows)
         self.has_regions = width <= 2 and bool(self._basis.any(axis=1).all())
         self.xy = rows[scene.drawn] @ self._basis
-        spans = np.ptp(self.xy, axis=0)
-        self._middle, self._span = self.xy.mean(axis=0), float(spans.max()) or 1.0
+        self._middle, self._span = self.xy.mean(axis=0), float(np.ptp(self.xy, axis=0).max()) or 1.0
+        self._decimals, self._row_decimals = _decimals(self.xy), _decimals(rows)
         if width == 1:
             self.xy[:, 1] = np.random.default_rng(0).uniform(-1, 1, len(self.xy)) * self._span / 6
-        self._decimals = decimals(spans)
 
     def spots(self, rows: np.ndarray) -> list[Any]:
         """Say where rows or centers lie."""
@@ -41,6 +40,10 @@ class Plane:
 
     def listed(self, xy: np.ndarray) -> list[Any]:
         return xy.round(self._decimals).tolist()
+
+    def shortened(self, centers: np.ndarray) -> np.ndarray:
+        """Round centers that are to go into a URL."""
+        return centers.round(self._row_decimals)
 
     def dragged(self, center: np.ndarray, spot: tuple[float, ...]) -> np.ndarray:
         """Slide a center along the plane to a spot. What is out of view stays as it is."""
@@ -64,8 +67,10 @@ class Plane:
 plane_of = lru_cache(16)(Plane)
 
 
-def decimals(spans: np.ndarray) -> int:
-    """Keep five digits of the narrowest span."""
+def _decimals(rows: np.ndarray) -> int:
+    """Keep five digits of the narrowest column's spread, which an outlier must not widen."""
+    low, lower, upper, high = np.quantile(rows, [0, 0.25, 0.75, 1], axis=0, method="nearest")
+    spans = np.where(upper > lower, upper - lower, high - low)
     return min(4 - int(np.floor(np.log10(spans[spans > 0].min(initial=1e9)))), 300)
 
 

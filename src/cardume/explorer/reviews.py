@@ -14,7 +14,7 @@ from cardume.evolution.optimum import find_optimum
 from cardume.explorer.runs import MOST_MOVES, MOST_SECONDS, seeded, tidy
 from cardume.explorer.scenes import Scene
 from cardume.explorer.state import State
-from cardume.workflow.choosing import USUAL_K_MAX, Diagnosis, diagnose
+from cardume.workflow.choosing import USUAL_K_MAX, diagnose
 from cardume.workflow.options import RunOptions
 
 _ROUNDS, _STARTS_PER_ROUND = 10, 10
@@ -22,9 +22,9 @@ _ROUNDS, _STARTS_PER_ROUND = 10, 10
 
 def verdict(scene: Scene, _: State) -> dict[str, Any]:
     if scene.table:
-        choice, caveat, *_rest = diagnose(scene.table, None, None, RunOptions(jobs=1))
+        choice, caveat = diagnose(scene.table, None, None, RunOptions(jobs=1))[:2]
     else:
-        choice, caveat, *_rest = Diagnosis(choose_k(scene.rows, n_jobs=1))
+        choice, caveat = choose_k(scene.rows, n_jobs=1), None
     if choice is None:
         return {"verdict": "untested", "warnings": [], "texts": [caveat]}
     texts = [VERDICTS[choice.verdict], *(WARNINGS[each] for each in choice.warnings), choice.advice]
@@ -37,7 +37,8 @@ def verdict(scene: Scene, _: State) -> dict[str, Any]:
     if (labels := choice.labels) is not None:
         answer["labels"] = scene.packed(labels)
         if labels.min() >= 0:
-            answer["cost"] = tidy(solution_for(scene.blocks, labels, labels.max() + 1).inertia)
+            count = int(labels.max()) + 1
+            answer["cost"] = tidy(solution_for(scene.blocks, labels, count).inertia)
     return answer
 
 

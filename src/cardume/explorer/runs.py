@@ -25,7 +25,7 @@ from cardume.evolution.budget import Budget
 from cardume.evolution.centers import CenterEncoding
 from cardume.evolution.labels import LabelEncoding, gene_pool
 from cardume.evolution.loop import evolve
-from cardume.explorer.planes import Plane, decimals
+from cardume.explorer.planes import Plane
 from cardume.explorer.scenes import Scene
 from cardume.explorer.state import State
 
@@ -36,7 +36,7 @@ MOST_SECONDS = 8.0
 _BRIEF_FRAMES = 6
 _EPOCHS, _LAST_RADIUS = 40, 0.4
 _MEMBERS, _PATIENCE, _WORK = 12, 3, 4e9
-_PAPER_PATIENCE, _PAPER_GENERATIONS, _PAPER_VALUES = 60, 3000, 1e7
+_PAPER_PATIENCE, _PAPER_GENERATIONS, _PAPER_VALUES = 60, 3000, 4e7
 
 
 def run(scene: Scene, plane: Plane, state: State) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def run(scene: Scene, plane: Plane, state: State) -> dict[str, Any]:
         frames = _kmeans(scene.with_points(state.add), plane, start)
     else:
         frames = _METHODS[state.method](scene, plane, state)
-    # The clock starts after the first frame, which may have had to wait for the compiler.
+    # The clock starts after the first frame, which may have had to compile its kernels.
     kept, ending = [next(frames)], "limit"
     deadline = time.thread_time() + MOST_SECONDS
     for frame in frames:
@@ -89,7 +89,7 @@ def _start(scene: Scene, plane: Plane, state: State) -> np.ndarray:
     centers = last.centers.copy()
     for spot in state.to:
         centers[state.center] = plane.dragged(centers[state.center], spot)
-    return centers.round(decimals(np.ptp(scene.rows[:1000], axis=0)))  # They go into the URL.
+    return plane.shortened(centers)
 
 
 def _kmeans(scene: Scene, plane: Plane, start: np.ndarray) -> Iterator[Frame]:

@@ -7,7 +7,6 @@ MOST_K = 20
 MOST_DRAWN = 10_000
 MOST_ADDED = 500
 MOST_SIDE = 15  # A label is one byte.
-_FARTHEST = 1e100
 
 Points = tuple[tuple[float, ...], ...]
 
@@ -26,7 +25,12 @@ _RANGES = {
     "pin": (0, 10**4),
     "center": (0, MOST_K - 1),
 }
-_LISTS = {"centers": MOST_K, "added": MOST_ADDED, "add": MOST_ADDED, "to": 1}
+_LISTS = {  # How many points each may hold, and how far out.
+    "centers": (MOST_K, 1e100),
+    "to": (1, 1e100),
+    "added": (MOST_ADDED, 1e3),
+    "add": (MOST_ADDED, 1e3),
+}
 _SWITCHES = ("assisted", "brief")
 
 
@@ -81,9 +85,10 @@ def _checked(name: str, value: Any) -> Any:
     elif name in _SWITCHES:
         is_valid, wanted = isinstance(value, bool), "true or false"
     elif name in _LISTS:
-        if _are_points(value, _LISTS[name], is_planar=name != "centers"):
+        most, farthest = _LISTS[name]
+        if _are_points(value, most, farthest, is_planar=name != "centers"):
             return tuple(tuple(map(float, point)) for point in value)
-        is_valid, wanted = False, f"at most {_LISTS[name]} points, each a list of coordinates"
+        is_valid, wanted = False, f"at most {most} lists of coordinates, each within ±{farthest:g}"
     else:
         raise ValueError(f"There is no setting {name!r:.40}.")
     if not is_valid:
@@ -91,8 +96,7 @@ def _checked(name: str, value: Any) -> Any:
     return value
 
 
-def _are_points(value: Any, most: int, is_planar: bool) -> bool:
-    farthest = 1e3 if most == MOST_ADDED else _FARTHEST
+def _are_points(value: Any, most: int, farthest: float, is_planar: bool) -> bool:
     return (
         isinstance(value, list)
         and len(value) <= most

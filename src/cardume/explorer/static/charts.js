@@ -10,9 +10,11 @@ function add(parent, tag, attributes, text = "") {
   return made;
 }
 
+const sizeOf = (svg) => ({ width: Math.max(svg.clientWidth, 200), height: svg.clientHeight });
+
 /** Clear a chart, rule it, and give its scales. */
 function axes(svg, across, up, marks) {
-  const { width, height } = svg.getBoundingClientRect();
+  const { width, height } = sizeOf(svg);
   const rules = ticks(...up, 3);
   const left = 12 + 6.5 * Math.max(3, ...rules.map(([, label]) => label.length));
   const [x, y] = [scale(across, [left + 6, width - 8]), scale(up, [height - 24, 12])];
@@ -32,25 +34,26 @@ export function drawCosts(frames, step) {
   const costs = seen.flatMap((frame) => frame.costs ?? frame.cost);
   const [isBred, isHalved] = [frames[0].kind === "generation", frames[0].kind === "start"];
   const [low, high] = [Math.min(...costs), Math.max(0, ...costs)];
-  const isClose = isBred && low > high / 2 && high > low * (1 + 1e-6);
+  // Late gains are small, and would not show on a scale from zero.
+  const floor = high > low * (1 + 1e-6) ? Math.max(0, low - (high - low) / 8) : 0;
   const last = Math.max(seen.at(-1)?.at ?? 0, isBred ? 4 : 8);
   const marks = isHalved
     ? ticks(0, last / 2, 4).map(([moves, label]) => [2 * moves, label])
     : ticks(0, last, 4);
-  const { x, y, height } = axes(svg, [0, last], [isClose ? low : 0, high], marks);
+  const { x, y, height } = axes(svg, [0, last], [floor, high], marks);
   if (!seen.length) return add(svg, "text", { x: "50%", y: height / 2, "text-anchor": "middle" }, "No inertia until the points are assigned");
 
   const line = (of, some = seen) => some.map((frame) => `${x(frame.at)} ${y(of(frame))}`).join("L");
-  const isCrowded = seen.length > 40;
-  if (isBred && seen.length > 15) {
+  const [isCrowded, isBanded] = [seen.length > 40, isBred && seen.length > 15];
+  if (isBanded) {
     add(svg, "path", { class: "band", d: `M${line(({ cost }) => cost)}L${line((frame) => frame.costs.at(-1), seen.toReversed())}Z` });
   }
   if (isBred) {
-    const shown = seen.length > 15 ? seen.slice(-1) : seen;
+    const shown = isBanded ? seen.slice(-1) : seen;
     add(svg, "path", { class: "members", d: shown.flatMap(({ at, costs }) => costs.map((cost) => `M${x(at)} ${y(cost)}h0`)).join("") });
   }
   add(svg, "path", { class: "curve", d: `M${line(({ cost }) => cost)}` });
-  for (const { at, cost, kind } of isBred && seen.length > 15 ? [] : seen) {
+  for (const { at, cost, kind } of isBanded ? [] : seen) {
     const dot = { class: kind === "assign" ? "dot hollow" : "dot", cx: x(at), cy: y(cost), r: isCrowded ? 1 : 2.8, "data-cost": cost };
     add(svg, "circle", dot);
   }
@@ -73,10 +76,12 @@ export function drawElbow(costs, k, onPick) {
   });
 }
 
+export const reaches = (cost, best) => cost <= best * (1 + 1e-7);
+
 /** A dot for each run, piled up where runs end alike. */
 export function drawRace(lanes, best, onPick) {
   const svg = $("#lanes");
-  const { width, height } = svg.getBoundingClientRect();
+  const { width, height } = sizeOf(svg);
   const worst = Math.max(best * 1.01, ...lanes.flatMap(({ costs }) => costs));
   const x = scale([best, worst], [24, width - 24]);
   const room = (height - 22) / lanes.length;
@@ -88,11 +93,13 @@ export function drawRace(lanes, best, onPick) {
     const floor = (lane + 1) * room - 6;
     add(svg, "path", { class: "rule", d: `M0 ${floor + 5}H${width}` });
     add(svg, "path", { class: "best", d: `M${x(best)} ${lane * room + 24}V${floor + 5}` });
-    add(add(svg, "text", { y: lane * room + 16 }), "tspan", { class: "name" }, name).after(` ${note}`);
-    const piles = Map.groupBy(costs.keys(), (seed) => Math.round((x(costs[seed]) - 24) / 8));
+    add(svg, "text", { class: "name", y: lane * room + 16 }, name);
+    add(svg, "text", width < 480 ? { x: width, y: lane * room + 16, "text-anchor": "end" } : { x: 150, y: lane * room + 16 }, note);
+    // Only runs that reach the best may stand on its line.
+    const piles = Map.groupBy(costs.keys(), (seed) => (reaches(costs[seed], best) ? 0 : Math.ceil((x(costs[seed]) - 24) / 8)));
     for (const [place, seeds] of piles) {
       const rise = Math.min(7.5, (room - 34) / seeds.length);
-      if (seeds.length > 9) add(svg, "text", { x: 31 + place * 8, y: floor - rise * seeds.length + 7 }, `×${seeds.length}`);
+      if (seeds.length > (place ? 11 : 5)) add(svg, "text", { x: 31 + place * 8, y: floor - rise * seeds.length + 7 }, `×${seeds.length}`);
       seeds.forEach((seed, level) => {
         const dot = add(svg, "circle", { class: "runner", cx: 24 + place * 8, cy: floor - level * rise, r: 3.5, fill: color, "data-lane": key, "data-cost": costs[seed] });
         dot.style.animationDelay = `${(seed / costs.length) * 900}ms`;

@@ -1,10 +1,10 @@
-// The guided experiments. Each sets the page up with one click, and names an idea that explains it.
+// The guided experiments. Each sets the page up with one click, and names the ideas that explain it.
 
 import { $, $$, element } from "./dom.js";
 
 const SECTIONS = {
   "Try this": [
-    { id: "steps", title: "Two steps, by turns", idea: "labels", setup: {},
+    { id: "steps", title: "Two steps, by turns", idea: "labels inertia", setup: {},
       text: "Press Assign points, then Move centers, and go on. The dashed trails show each center finding the middle of a blob." },
     { id: "downhill", title: "Always downhill", idea: "settling", setup: { k: 5, seed: 3, step: 1 },
       text: "Press Play and follow the inertia chart, which gains a dot for each half-step. Can you catch it rising?" },
@@ -22,7 +22,7 @@ const SECTIONS = {
   "Go further": [
     { id: "race", title: "Race the genetic search", idea: "minima", setup: { data: "no_groups", k: 12, seed: 0, race: true },
       text: "With twelve centers, nearly every start ends in a different local minimum. Click a dot to watch that start." },
-    { id: "breeding", title: "Breed centers", idea: "breeding", setup: { method: "genetic", data: "no_groups", k: 20, seed: 0 },
+    { id: "breeding", title: "Breed centers", idea: "breeding", setup: { method: "genetic", data: "no_groups", points: 2000, k: 20, seed: 0 },
       text: "Press Breed. Every member is already at a local minimum, yet their children do better, and the rings gather as the population comes to agree." },
     { id: "genes", title: "Breed labels", idea: "genes", setup: { method: "paper" }, plays: true,
       text: "Watch confetti sort itself into blobs by selection alone. Then tick “With a k-means step” and count the generations." },
@@ -32,12 +32,15 @@ const SECTIONS = {
 };
 const ALL = Object.values(SECTIONS).flat();
 
+function explanation(id) {
+  const [title, body] = $(`#${id}`).children;
+  return element("p", { className: "why" }, element("b", {}, `${title.textContent}. `), body.textContent);
+}
+
 export function listExperiments(onPick) {
   const item = (experiment) => {
-    const [title, ...body] = $(`#${experiment.idea}`).children;
     const button = element("button", { value: experiment.id, onclick: () => onPick(experiment) }, experiment.title);
-    const why = element("p", { className: "why" }, element("b", {}, `${title.textContent.replace(/^Letdown \d: (.)/, (_, first) => first.toUpperCase())}. `), body[0].textContent);
-    return element("li", {}, button, element("p", {}, experiment.text), why);
+    return element("li", {}, button, element("p", {}, experiment.text), ...experiment.idea.split(" ").map(explanation));
   };
   for (const [title, experiments] of Object.entries(SECTIONS)) {
     $("#experiments").append(element("h2", {}, title), element("ol", {}, ...experiments.map(item)));

@@ -3,11 +3,13 @@
 import { $, element } from "./dom.js";
 import { clamp } from "./numbers.js";
 import { lens } from "./plot.js";
+import { pointedAt } from "./tips.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const [plot, canvas, handles, crosshair] = ["#plot", "#plot canvas", "#handles", "#crosshair"].map($);
 const places = new WeakMap();
 let listeners;
+let offset; // From the pointer to the center in hand.
 
 /** The center in hand and its spot, which run ahead of the engine's answer. */
 export const grip = { center: null, spot: null };
@@ -33,6 +35,14 @@ function onArrows(button, move) {
   });
 }
 
+/** Handles are as wide as a finger and may overlap, so take the closest, not the topmost. */
+function grab(event) {
+  const buttons = [...handles.children];
+  const button = buttons[pointedAt(buttons.map((each) => places.get(each)), pointer(event), Infinity)];
+  button.setPointerCapture(event.pointerId);
+  offset = pointer(event).map((at, axis) => places.get(button)[axis] - at);
+}
+
 function handle(center) {
   const button = element("button", { ariaLabel: `Center ${center + 1}: drag it, or use the arrow keys` });
   const move = (pixel) => {
@@ -40,14 +50,10 @@ function handle(center) {
     put(button, pixel);
     listeners.onDrag(center, grip.spot);
   };
-  let offset;
-  button.onpointerdown = (event) => {
-    button.setPointerCapture(event.pointerId);
-    offset = pointer(event).map((at, axis) => places.get(button)[axis] - at);
-  };
+  button.onpointerdown = grab;
   button.onpointermove = (event) => button.hasPointerCapture(event.pointerId) && move(inside(pointer(event, offset)));
   // After a drag, the arrow keys should step again.
-  button.onpointerup = () => button.blur();
+  button.onpointerup = () => document.activeElement.blur();
   onArrows(button, move);
   return button;
 }

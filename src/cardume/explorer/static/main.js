@@ -6,7 +6,7 @@ import { ask, askRun, coalesced } from "./engine.js";
 import { listExperiments } from "./experiments.js";
 import { grip, listenForGestures } from "./gestures.js";
 import { clamp } from "./numbers.js";
-import { boundsOf } from "./plot.js";
+import { extents } from "./plot.js";
 import { refreshReviews, startReviews } from "./reviews.js";
 import { drawStage } from "./stage.js";
 import { DEFAULTS, forEngine, fromUrl, pick, state, writeUrlSoon } from "./state.js";
@@ -37,6 +37,11 @@ function setLoading(now) {
 
 // Fetching. The first steps come by themselves, so that a long run cannot delay them.
 
+async function askScene(key) {
+  const scene = await ask("scene", JSON.parse(key));
+  return { ...scene, ...extents(scene.points), key };
+}
+
 const load = coalesced(async () => {
   const [mine, edited] = [version, edit];
   edit = null;
@@ -44,13 +49,13 @@ const load = coalesced(async () => {
     const key = JSON.stringify(pick("data", "points", "x", "y"));
     const brief = state.method === "kmeans" && (Boolean(edited) || state.step < 2);
     const [scene, run] = await Promise.all([
-      key === view.scene?.key ? view.scene : ask("scene", JSON.parse(key)),
+      key === view.scene?.key ? view.scene : askScene(key),
       askRun({ ...forEngine(), ...(edited && { ...edited, pin: state.step }), brief }),
     ]);
     if (mine !== version) return;
     if (edited) Object.assign(state, { centers: run.start, added: [...state.added, ...edited.add], step: 1 });
     if (!edit) grip.center = null;
-    Object.assign(view, { scene: { bounds: scene.bounds ?? boundsOf(scene.points), ...scene, key }, run: { ...run, asked: forEngine() } });
+    Object.assign(view, { scene, run: { ...run, asked: forEngine() } });
     if (!brief) state.step = Math.min(state.step, run.frames.length - 1);
     $("#waiting").textContent = "Working…";
     complain(null);
@@ -151,14 +156,14 @@ const togglePlay = () => (player ? pause() : play());
 // Wiring.
 
 function onSetting(name, value) {
-  if (name === "regions" || name === "shapes") return show({ [name]: value });
+  if (["regions", "zoom", "shapes"].includes(name)) return show({ [name]: value });
   if (name === "x" || name === "y") {
     // Components come as a pair, and so do columns.
     const other = name === "x" ? "y" : "x";
     const partner = value < 0 ? -1 : state[other] < 0 || state[other] === value ? Number(value === 0) : state[other];
     return change({ ...pick("step", "centers", "shapes"), [name]: value, [other]: partner });
   }
-  if (name === "data") return change({ data: value, added: [], x: -1, y: -1, experiment: "" });
+  if (name === "data") return change({ data: value, added: [], x: -1, y: -1, zoom: false, experiment: "" });
   change({ [name]: value, ...(name === "method" && { experiment: "" }) });
 }
 
@@ -167,6 +172,12 @@ function onAdd(point) {
     complain(new Error(`There is room for ${view.setup.mostAdded} added points.`));
   } else if (state.method === "kmeans") amend({ add: [point] });
   else change({ added: [...state.added, point] });
+  if (state.method !== "kmeans") draw();
+}
+
+function onDrag(center, spot) {
+  // The handle may belong to a run that is about to be replaced.
+  if (state.method === "kmeans" && center < state.k) amend({ center, to: [spot] });
 }
 
 function onKey(event) {
@@ -195,7 +206,7 @@ async function start() {
   view.setup = await ask("setup");
   if (view.setup.file) offerFile(view.setup.file);
   listenToControls(onSetting);
-  listenForGestures({ onAdd, onMode: () => showControls(view), onDrag: (center, spot) => amend({ center, to: [spot] }) });
+  listenForGestures({ onAdd, onMode: () => showControls(view), onDrag });
   startReviews({ colors: view.setup.colors, change, show, draw, watch, complain });
   listExperiments(({ id, setup, plays }) => {
     change({ ...DEFAULTS, ...setup, experiment: id });
@@ -214,7 +225,8 @@ async function start() {
   $("#reset").onclick = () => open({});
   addEventListener("keydown", onKey);
   addEventListener("hashchange", () => open(fromUrl()));
-  new ResizeObserver(() => draw()).observe($("#plot"));
+  const observer = new ResizeObserver(() => draw());
+  for (const part of [$("#plot"), $("#costs").parentNode]) observer.observe(part);
   open(fromUrl());
 }
 

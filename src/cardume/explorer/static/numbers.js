@@ -1,10 +1,18 @@
 // Numbers for people to read, and scales for charts.
 
+const formats = new Map();
+
+/** Making a format takes far longer than using it. */
+function formatted(value, maximumSignificantDigits, notation = "standard") {
+  const key = notation + maximumSignificantDigits;
+  if (!formats.has(key)) formats.set(key, new Intl.NumberFormat("en", { maximumSignificantDigits, notation }));
+  return formats.get(key).format(value + 0);
+}
+
 export function figure(value, digits = 5) {
   const size = Math.abs(value);
-  if (size >= 1e9 || (size > 0 && size < 1e-4)) return value.toExponential(Math.min(digits - 1, 3));
-  if (size >= 10 ** digits) return Math.round(value).toLocaleString("en");
-  return (value + 0).toLocaleString("en", { maximumSignificantDigits: digits });
+  if (size >= 1e9 || (size > 0 && size < 1e-4)) return formatted(value, Math.min(digits, 4), "scientific");
+  return size >= 10 ** digits ? formatted(Math.round(value), 10) : formatted(value, digits);
 }
 
 export const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -24,10 +32,9 @@ export function ticks(low, high, count) {
   const power = 10 ** Math.floor(Math.log10(rough));
   const gap = power * [1, 2, 5, 10].find((factor) => factor * power >= rough * 0.75);
   const first = Math.ceil(low / gap);
-  const style = { maximumSignificantDigits: 10, notation: gap >= 5000 ? "compact" : "standard" };
-  const format = new Intl.NumberFormat("en", gap >= 1e14 || gap < 1e-6 ? { notation: "scientific" } : style);
+  const notation = gap >= 1e14 || gap < 1e-6 ? "scientific" : gap >= 5000 ? "compact" : "standard";
   return Array.from({ length: Math.floor(high / gap) - first + 1 }, (_, at) => {
-    const value = (first + at) * gap + 0;
-    return [value, format.format(value)];
+    const value = (first + at) * gap;
+    return [value, formatted(value, 13, notation)];
   });
 }

@@ -1,65 +1,57 @@
 // The points, with the regions, trails and centers or grid over them.
 
 import { $, blank } from "./dom.js";
-import { scale, ticks } from "./numbers.js";
+import { channels, drawDots } from "./dots.js";
+import { clamp, scale, ticks } from "./numbers.js";
 
 const INK = "#22262b";
 const FAINT = "#5f666e";
-export const UNASSIGNED = "#9aa1a9";
-const MOST_ROUND = 2500; // Any more points are squares, which are far quicker to draw.
 const canvas = $("#plot canvas");
 
 /** From the plane to pixels, as last drawn. */
 export const lens = { x: null, y: null };
-const pixel = ([x, y]) => [lens.x(x), lens.y(y)];
+export const pixel = (spot) => [lens.x(spot[0]), lens.y(spot[1])];
 
-export function boundsOf(points) {
-  return [0, 1].map((axis) => {
-    const values = points.map((point) => point[axis]);
-    const [low, high] = [Math.min(...values), Math.max(...values)];
-    return low < high ? [low, high] : [low - 1, high + 1];
-  });
+/** The bounds of all the points and, where outliers would squash it, of their core. */
+export function extents(points) {
+  const sorted = [0, 1].map((axis) => Float64Array.from(points, (point) => point[axis]).sort());
+  const [bounds, core] = [0, Math.ceil(points.length / 50)].map((left) => sorted.map((values) => {
+    const [low, high] = [values[left], values.at(-1 - left)];
+    const margin = left ? (high - low) / 6 : 0;
+    if (low < high) return [Math.max(low - margin, values[0]), Math.min(high + margin, values.at(-1))];
+    return values[0] < values.at(-1) ? [values[0], values.at(-1)] : [low - 1, high + 1];
+  }));
+  const isSquashed = core.some(([low, high], axis) => 2 * (high - low) < bounds[axis][1] - bounds[axis][0]);
+  return { bounds, core: isSquashed ? core : null };
 }
 
 /** `spots` are the centers or units, which may be on their way from one frame to the next. */
-export function drawPlot({ scene, added, labels, colors, regions, trails, rivals, switched, spots, side }) {
+export function drawPlot({ scene, zoom, added, labels, colors, regions, trails, rivals, switched, spots, side }) {
   const { pen, width, height } = blank(canvas);
-  focus(scene, width, height);
+  focus(scene, (zoom && scene.core) || scene.bounds, width, height);
   regions?.forEach((corners, cluster) => drawRegion(pen, corners, colors[cluster]));
   if (scene.axes[0].title) drawAxes(pen, scene.axes, width, height);
   const points = scene.points.concat(added);
-  const radius = Math.max(1.1, Math.min(4, Math.sqrt((width * height) / points.length) / 8));
+  const radius = clamp(Math.sqrt((width * height) / points.length) / 6.5, 1.1, 4);
   pen.globalAlpha = side ? 0.65 : 0.85;
-  drawDots(pen, points.map(pixel), radius, (row) => (labels && colors[labels[row]]) ?? UNASSIGNED);
+  drawDots(pen, points.map(pixel), radius, colors, (row) => labels?.[row]);
   pen.globalAlpha = 1;
-  for (const row of switched ?? []) disc(pen, pixel(points[row]), radius + 2, null, INK, 1);
+  for (const row of switched ?? []) disc(pen, pixel(points[row]), radius + 1.5, null, "#22262bb0", 1);
   for (const spot of rivals ?? []) disc(pen, pixel(spot), 4.5, "#ffffff90", "#22262b90", 1.2);
   for (const trail of trails ?? []) drawTrail(pen, trail);
   if (side) drawGrid(pen, spots, side, colors);
   else spots.forEach((spot, cluster) => drawCenter(pen, pixel(spot), colors[cluster], cluster + 1, width));
 }
 
-export function drawDots(pen, pixels, radius, colorOf) {
-  const isRound = pixels.length <= MOST_ROUND;
-  let last;
-  pixels.forEach(([x, y], at) => {
-    const color = colorOf(at);
-    if (color !== last) pen.fillStyle = last = color;
-    if (!isRound) return pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
-    pen.beginPath();
-    pen.arc(x, y, radius, 0, 7);
-    pen.fill();
-  });
-}
-
-/** Both axes share a scale, so that near looks near, unless that would flatten the picture. */
-function focus({ bounds, axes }, width, height) {
+/** Where the plane is the whole space, the axes share a scale so that near looks near. */
+function focus({ axes, hasRegions }, bounds, width, height) {
   const [edge, far] = axes[0].title ? [44, 26] : [20, 20];
   const rooms = [[edge, width - far], [height - edge, far]];
   const fits = bounds.map(([low, high], axis) => Math.abs(rooms[axis][1] - rooms[axis][0]) / (high - low));
   const shared = Math.min(...fits);
+  const isTrue = hasRegions && Math.max(...fits) < 8 * shared;
   [lens.x, lens.y] = bounds.map(([low, high], axis) => {
-    const half = ((high - low) / 2) * (Math.max(...fits) > 6 * shared ? 1 : fits[axis] / shared);
+    const half = ((high - low) / 2) * (isTrue ? fits[axis] / shared : 1);
     return scale([(low + high) / 2 - half, (low + high) / 2 + half], rooms[axis]);
   });
 }
@@ -132,14 +124,13 @@ function drawAxes(pen, axes, width, height) {
   });
 }
 
-const channels = (color) => [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
-
 /** Blend four colors over a grid from its corners, so that neighbors look alike. */
 export function gridColors(side, palette) {
   const corners = [0, 2, 3, 1].map((at) => channels(palette[at]));
   return Array.from({ length: side * side }, (_, unit) => {
     const [down, across] = [Math.floor(unit / side), unit % side].map((place) => place / (side - 1));
     const shares = [(1 - down) * (1 - across), (1 - down) * across, down * (1 - across), down * across];
-    return `rgb(${[0, 1, 2].map((at) => corners.reduce((sum, corner, which) => sum + corner[at] * shares[which], 0))})`;
+    const blend = (at) => corners.reduce((sum, corner, which) => sum + corner[at] * shares[which], 0);
+    return `#${[0, 1, 2].map((at) => Math.round(blend(at)).toString(16).padStart(2, "0")).join("")}`;
   });
 }

@@ -1,18 +1,20 @@
 // The verdict, the elbow and the race. They are slow, so they are fetched apart from the steps.
 
-import { drawElbow, drawRace } from "./charts.js";
-import { $, element } from "./dom.js";
+import { drawElbow, drawRace, reaches } from "./charts.js";
+import { $, element, reveal } from "./dom.js";
 import { ask, coalesced, unpack } from "./engine.js";
 import { figure } from "./numbers.js";
 import { pick, state } from "./state.js";
 
 const LANES = { random: "Random starts", plusplus: "k-means++ starts", genetic: "Genetic search" };
 const data = () => pick("data", "points", "added");
+const kInUse = () => (state.method === "som" ? 0 : state.k);
 let page;
 let timer;
+let markedK;
 
 const reviews = {
-  elbow: { card: $("#elbow").parentNode, question: () => ({ ...data(), k: state.k > 12 ? 13 : 1 }), show: showElbow },
+  elbow: { card: $("#elbow").closest(".card"), question: () => ({ ...data(), k: state.k > 12 ? 13 : 1 }), show: showElbow },
   race: { card: $("#race"), question: () => state.race && { ...data(), k: state.k }, show: showRace },
   verdict: { card: $("#verdict"), question: data, show: showVerdict },
 };
@@ -27,13 +29,14 @@ const fetchStale = coalesced(async () => {
     review.show(review.answer);
     review.card.classList.toggle("stale", isStale(review));
     if (state.shapes) page.draw();
+    if (name === "race" && question && state.experiment === "race") reveal(review.card);
   }
 });
 
 /** Grey out what no longer holds, and ask again once the visitor pauses. */
 export function refreshReviews() {
   for (const review of Object.values(reviews)) review.card.classList.toggle("stale", isStale(review));
-  showElbow(reviews.elbow.answer);
+  if (markedK !== kInUse()) showElbow(reviews.elbow.answer);
   clearTimeout(timer);
   timer = setTimeout(() => fetchStale().catch(page.complain), 200);
 }
@@ -47,16 +50,13 @@ export function missedGroups() {
 export function startReviews(given) {
   page = given;
   $("#start-race").onclick = () => page.show({ race: true });
-  let width = innerWidth;
-  addEventListener("resize", () => {
-    if (width === (width = innerWidth)) return;
-    showElbow(reviews.elbow.answer);
-    showRace(reviews.race.answer);
-  });
+  new ResizeObserver(() => showElbow(reviews.elbow.answer)).observe($("#elbow").parentNode);
+  new ResizeObserver(() => showRace(reviews.race.answer)).observe($("#lanes").parentNode);
 }
 
 function showElbow(answer) {
-  if (answer) drawElbow(answer.costs, state.method === "som" ? 0 : state.k, (k) => page.change({ k }));
+  markedK = kInUse();
+  if (answer) drawElbow(answer.costs, markedK, (k) => page.change({ k }));
 }
 
 function showVerdict({ verdict, warnings, texts, labels }) {
@@ -66,21 +66,20 @@ function showVerdict({ verdict, warnings, texts, labels }) {
 }
 
 function showRace(answer) {
-  for (const id of ["#lanes", "#worst"]) $(id).toggleAttribute("hidden", !answer);
-  $("#start-race").hidden = Boolean(answer);
-  $("#outcome").dataset.invitation ??= $("#outcome").textContent;
-  if (!answer) return ($("#outcome").textContent = $("#outcome").dataset.invitation);
+  $("#invitation").hidden = Boolean(answer);
+  $("#results").hidden = !answer;
+  if (!answer) return;
 
   const best = Math.min(...Object.values(answer).flatMap(({ costs }) => costs));
   const lanes = Object.entries(LANES).map(([key, name], at) => {
     const { costs, seconds } = answer[key];
-    const reached = costs.filter((cost) => cost <= best * (1 + 1e-7)).length;
-    return { key, name, costs, color: page.colors[at], note: `${reached} of ${costs.length} reach the best · ${figure(seconds * 1000, 2)} ms each` };
+    const reached = costs.filter((cost) => reaches(cost, best)).length;
+    return { key, name, costs, color: page.colors[at], note: `${reached} of ${costs.length} best, ${figure(seconds * 1000, 2)} ms a run` };
   });
   drawRace(lanes, best, page.watch);
   const { costs } = answer.random;
   const worst = Math.max(...costs);
-  const gap = best && worst > best * (1 + 1e-7) ? `The worst random start ends ${figure((worst / best - 1) * 100, 3)}% above it.` : "";
+  const gap = best && !reaches(worst, best) ? `The worst random start ends ${figure((worst / best - 1) * 100, 3)}% above it.` : "";
   $("#outcome").textContent = `Each dot is one run's final inertia, and further left is better. The best found is ${figure(best)}. ${gap}`;
   $("#worst").onclick = () => page.watch("random", costs.indexOf(worst));
 }

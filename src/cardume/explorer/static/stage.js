@@ -3,20 +3,32 @@
 import { drawCosts } from "./charts.js";
 import { $, element, isCalm } from "./dom.js";
 import { grip, placeHandles } from "./gestures.js";
-import { drawMap } from "./map.js";
+import { drawMap, rowOnMap } from "./map.js";
 import { figure } from "./numbers.js";
-import { drawPlot, gridColors } from "./plot.js";
+import { drawPlot, gridColors, pixel } from "./plot.js";
 import { missedGroups } from "./reviews.js";
 import { state } from "./state.js";
 import { tell } from "./story.js";
+import { pointedAt, showTips } from "./tips.js";
 
-const MOST_RINGED = 60;
+const MOST_RINGED = 25;
 let drawnSpots = [];
 let animation;
+let shown = {};
+
+function describe(row) {
+  const { names, labels, side } = shown;
+  if (!names?.[row]) return "";
+  return labels && labels[row] < 255 ? `${names[row]}: ${side ? "unit" : "cluster"} ${labels[row] + 1}` : names[row];
+}
+
+showTips($("#plot canvas"), (at) => (shown.names ? pointedAt(shown.points.map(pixel), at) : -1), describe);
+showTips($("#map canvas"), rowOnMap, describe);
 
 /** Centers glide to their new spots in `glide` milliseconds. */
 export function drawStage({ setup, scene, run }, glide = 0) {
-  const { method, side, added, data } = run.asked;
+  const { method, side, data } = run.asked;
+  const { added } = data === state.data ? state : run.asked;
   const step = Math.min(state.step, run.frames.length - 1);
   const frame = run.frames[step];
   const missed = state.shapes && missedGroups();
@@ -31,9 +43,10 @@ export function drawStage({ setup, scene, run }, glide = 0) {
   const spots = missed ? [] : frame.spots.map((spot, at) => (at === grip.center ? grip.spot : spot));
   const past = method === "kmeans" ? run.frames.slice(0, step).filter((each, at) => at % 2 === 0 && at < step - 1) : [];
 
+  shown = { ...picture, points: scene.points, names: data === "file" ? setup.file.rows : null };
   glideTo(spots, glide, (now) => {
     const trails = past.length ? now.map((spot, at) => [...past.map((each) => each.spots[at]), spot]) : [];
-    drawPlot({ ...picture, scene, added, trails, spots: now });
+    drawPlot({ ...picture, scene, zoom: state.zoom, added, trails, spots: now });
     placeHandles(method === "kmeans" ? now : []);
   });
   if (data === "file" && setup.file.map) drawMap(setup.file.map, picture.labels, picture.colors);

@@ -3,9 +3,9 @@
 export const DEFAULTS = {
   data: "blobs", points: 300, added: [], x: -1, y: -1,
   method: "kmeans", k: 3, init: "random", seed: 6, centers: [], side: 8, assisted: false,
-  step: 0, regions: true, shapes: false, race: false, experiment: "",
+  step: 0, regions: true, zoom: false, shapes: false, race: false, experiment: "",
 };
-const PAGE_ONLY = ["step", "regions", "shapes", "race", "experiment"];
+const PAGE_ONLY = ["step", "regions", "zoom", "shapes", "race", "experiment"];
 
 export const state = { ...DEFAULTS };
 

@@ -27,7 +27,10 @@ function kmeans(frame, step, { init, centers }) {
 function som(frame, step) {
   const told = { countName: "Epochs", count: step, action: "Train an epoch" };
   if (frame.settled) return { ...told, now: "Neighbors on the grid now stand for like points.", next: "The map is trained." };
-  const now = step ? "Each point has the color of its nearest unit." : "The units start on random points, so the grid is a tangle.";
+  const now = [
+    "The units start on random points, so the grid is a tangle.",
+    "The wide neighborhood pulls the grid into a knot, which costs inertia but brings order.",
+  ][step] ?? "Each point has the color of its nearest unit.";
   return { ...told, now, next: `Next: each unit moves to the mean of the points within about ${figure(frame.radius, 2)} grid steps.` };
 }
 

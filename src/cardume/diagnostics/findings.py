@@ -20,6 +20,7 @@ Verdict = Literal["separated", "overlapping", "none"]
 _LOOK_PAST = 2  # Further values of k, to tell a peak of the gap from a slope.
 _SURE_VALLEY = 2.6
 _SURE_GAP, _LEAST_GAP = 4.0, 0.02
+_STEEP = 0.3  # A further rise of the gap that calls for a larger k_max.
 STABLE = 0.85
 _AGREEING = 0.9  # An adjusted Rand index.
 _NESTED = 0.93  # The share of rows in their cluster's main group.
@@ -71,7 +72,7 @@ def examine(specimen: Specimen, most: int, rng: np.random.Generator, threads: in
         if not (is_round or _beats_references(plain, most, rng, threads)):
             verdict, k, runner_up = "none", 1, None
             reason = "no split fits clearly better than it would on like data without groups"
-    if verdict == "separated" and not warnings and gap.sizes.argmax() >= most:
+    if verdict == "separated" and not warnings and gap.sizes[-1] > gap.sizes[k - 1] + _STEEP:
         reason += f" (the gap still rises at {most}, so there may be more)"
     return Findings(k, reason, runner_up, verdict, warnings, better, curve, gap, stability)
 

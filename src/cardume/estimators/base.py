@@ -25,7 +25,7 @@ from cardume.estimators.validation import (
     check_choice,
     check_count,
     check_rows,
-    checked_magnitude,
+    check_values,
 )
 
 Rows = TypeVar("Rows", bound=Anywhere)
@@ -164,12 +164,12 @@ def _on_centers(part: Blocks, centers: np.ndarray) -> tuple[bool, np.ndarray, bo
 def _checked_nearest(part: Blocks, centers: np.ndarray, names: Any) -> np.ndarray:
     labels = nearest(part, centers)
     if labels.min() < 0:
-        checked_magnitude(part, names)
+        check_values(part, names)
     return labels
 
 
 def _checked_distances(part: Blocks, centers: np.ndarray, names: Any) -> np.ndarray:
-    checked_magnitude(part, names)
+    check_values(part, names)
     return part.distances(centers)
 
 

@@ -109,7 +109,8 @@ def as_blocks(estimator: Any, X: Any, sample_weight: Any, *, is_fit: bool) -> Bl
 
 
 def check_range(estimator: Any, blocks: Anywhere, *, is_fit: bool) -> None:
-    largest = max(blocks.map(checked_magnitude, getattr(estimator, "feature_names_in_", None)))
+    if not (largest := np.max(blocks.map(Blocks.magnitude))) <= LARGEST_VALUE:
+        blocks.map(check_values, getattr(estimator, "feature_names_in_", None))
     if is_fit and 0 < largest < 1 / LARGEST_VALUE:
         raise ValueError(
             f"X is out of range: its largest value is about {largest:.0e}, too small to square. "
@@ -117,10 +118,9 @@ def check_range(estimator: Any, blocks: Anywhere, *, is_fit: bool) -> None:
         )
 
 
-def checked_magnitude(part: Blocks, names: np.ndarray | None) -> float:
-    if not (largest := part.magnitude()) <= LARGEST_VALUE:
+def check_values(part: Blocks, names: np.ndarray | None) -> None:
+    if not part.magnitude() <= LARGEST_VALUE:
         raise ValueError(_name_bad_cell(part, names))
-    return largest
 
 
 def check_centers(centers: Any, shape: tuple[int, ...], name: str) -> np.ndarray:

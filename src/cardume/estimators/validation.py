@@ -87,9 +87,9 @@ def as_blocks(estimator: Any, X: Any, sample_weight: Any, *, is_fit: bool) -> Bl
     threads = check_threads(estimator)
     if is_dask(X):
         raise ValueError(
-            f"{type(estimator).__name__}, as it is set up, needs all rows in one place, so it "
-            "cannot take a Dask collection. Pass X.compute() or a sample of it. KMeans, "
-            "GeneticKMeans and the batch SOM can, without geography or limits on size."
+            "This method, with these settings, needs all rows in one place, so it cannot take a "
+            "Dask collection. Pass X.compute() or a sample of it. KMeans, GeneticKMeans and the "
+            "batch SOM can take one, without geography or limits on size."
         )
     if sparse.issparse(X):
         X = _dense(X)

@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score, calinski_harabasz_score, silhou
 from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
 
-from cardume import GeneticKMeans, choose_k, datasets
+from cardume import GeneticKMeans, choose_k, datasets, fit
 from cardume.diagnostics.mixtures import Family
 from cardume.diagnostics.stability import overlaps
 
@@ -26,6 +27,7 @@ def rng(seed=0):
         (shipped.make_blobs(90, 300, centers=3, random_state=0)[0].astype("f4"), 3),
         (datasets.blobs()[0] * 1e-3 + 1.7e9, 3),
         (scale(shipped.load_wine().data), 3),
+        (rng().normal(size=(12, 2)) + 1000 * (np.arange(12) % 2)[:, None], 2),
     ],
 )
 def test_round_groups_are_counted(X, k):
@@ -40,6 +42,8 @@ def test_round_groups_are_counted(X, k):
         rng().normal(size=(400, 5)) @ rng(1).normal(size=(5, 5)),
         rng().lognormal(size=(600, 3)),
         rng().integers(1, 6, (500, 4)),
+        rng(1).poisson(1, (400, 4)),
+        np.r_[rng().normal(size=(300, 3)), [[80, 80, 80]]],
         rng().normal(size=(80, 3)).repeat(8, axis=0),
         np.c_[rng().normal(size=(40, 200)), np.ones(40)],
     ],
@@ -62,6 +66,23 @@ def test_shapes_that_mislead_k_means_get_a_warning_and_better_labels(name, k):
     choice = choose_k(X)
     assert (choice.verdict, choice.k, choice.warnings) == ("separated", k, [name])
     assert adjusted_rand_score(truth, choice.labels) > 0.95
+
+
+def test_curved_groups_count_as_stretched():
+    X, truth = shipped.make_moons(400, noise=0.05, random_state=0)
+    choice = choose_k(scale(X))
+    assert choice.warnings == ["stretched"] and adjusted_rand_score(truth, choice.labels) == 1
+
+
+def test_fit_looks_past_twelve_groups_where_the_gap_still_rises():
+    X = rng().normal(size=(450, 2)) + 15 * np.indices((5, 3)).reshape(2, -1).T.repeat(30, axis=0)
+    assert choose_k(X).may_be_more and fit(X, scale="none", method="kmeans").k == 15
+
+
+def test_a_category_is_no_evidence_of_groups():
+    table = pl.DataFrame({"a": rng().normal(size=300), "c": rng(1).choice(list("xyz"), 300)})
+    result = fit(table, categories="c", method="kmeans")
+    assert result.verdict == "none" and "left out the categories" in " ".join(result.headline)
 
 
 def test_the_table_agrees_with_the_standard_scores():

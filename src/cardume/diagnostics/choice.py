@@ -58,6 +58,8 @@ class Choice:
         For each `k`: `inertia`, `calinski_harabasz`, `silhouette`, `gap`, `gap_error`, and the
         `stability` of the least stable cluster.
     rows_tested : int
+    may_be_more : bool
+        Whether the gap statistic suggests more groups than `k_max`.
     """
 
     k: int
@@ -68,12 +70,17 @@ class Choice:
     labels: np.ndarray | None
     table: pl.DataFrame
     rows_tested: int
+    may_be_more: bool
 
     @property
     def advice(self) -> str:
         """The recommendation in a sentence or two."""
         close = f" The runner-up is {self.runner_up}." if self.runner_up else ""
-        return f"The recommended k is {self.k}, because {self.reason}.{close}"
+        more = f" The gap statistic still rises at {len(self.table)}, so a larger k may be better."
+        return (
+            f"The recommended k is {self.k}, because {self.reason}.{close}"
+            + more * self.may_be_more
+        )
 
     def summary(self, width: int = 80) -> str:
         texts = [VERDICTS[self.verdict], self.advice, *(WARNINGS[each] for each in self.warnings)]
@@ -139,6 +146,7 @@ def choose_k(
         found.shapes and _place(blocks, specimen, found.shapes),
         _tabulate(blocks, specimen, found, rng),
         len(specimen.rows),
+        found.may_be_more,
     )
 
 

@@ -13,7 +13,7 @@ from cardume.diagnostics.references import Gap, measure_gap
 from cardume.diagnostics.shapes import Models, Shapes
 from cardume.diagnostics.specimen import Specimen
 from cardume.diagnostics.stability import stabilities
-from cardume.diagnostics.valleys import find_valleys
+from cardume.diagnostics.valleys import find_valleys, is_plainly_apart
 
 Verdict = Literal["separated", "overlapping", "none"]
 
@@ -21,6 +21,8 @@ _LOOK_PAST = 2  # Further values of k, to tell a peak of the gap from a slope.
 _SURE_VALLEY = 2.6
 _SURE_GAP, _LEAST_GAP = 4.0, 0.02
 _STEEP = 0.3  # A further rise of the gap that calls for a larger k_max.
+_WILD = 4.0  # Times the distance within which 95% of the rows lie.
+_AMPLE = 200  # Rows.
 STABLE = 0.85
 _AGREEING = 0.9  # An adjusted Rand index.
 _NESTED = 0.93  # The share of rows in their cluster's main group.
@@ -36,6 +38,7 @@ class Findings:
     warnings: list[str]
     shapes: Shapes | None
     """Set where k-means would split these groups wrongly."""
+    may_be_more: bool
     curve: Curve
     gap: Gap
     stability: np.ndarray
@@ -51,6 +54,9 @@ def examine(specimen: Specimen, most: int, rng: np.random.Generator, threads: in
         [each.min() for each in stabilities(plain, curve.labels[:most], rng, threads)]
     )
     valleys = find_valleys(jittered, most, rng)
+    for count, labels in enumerate(curve.labels[:most]):
+        if is_plainly_apart(jittered, labels):
+            valleys.some[count] = valleys.every[count] = np.inf
     apart = int(np.flatnonzero(valleys.every > _SURE_VALLEY).max(initial=0)) + 1
     k, reason, runner_up = _by_scores(gap, stability, apart)
 
@@ -68,13 +74,26 @@ def examine(specimen: Specimen, most: int, rng: np.random.Generator, threads: in
             k, runner_up = shapes.n_groups, k if k != shapes.n_groups else None
             better = shapes if is_missed else None
     elif not shapes and valleys.some.max() <= _SURE_VALLEY:
-        verdict, is_round = "overlapping", models.favor_round_groups(curve.labels[1 : max(k, 3)])
-        if not (is_round or _beats_references(plain, most, rng, threads)):
+        verdict, tame = "overlapping", _without_wild_rows(plain)
+        # Round groups would also tile a lattice of counts, or set a few far rows apart.
+        is_smooth = len(tame) == len(plain) >= _AMPLE and np.array_equal(plain, jittered)
+        is_round = is_smooth and models.favor_round_groups(curve.labels[1 : max(k, 3)])
+        if not (is_round or _beats_references(tame, most, rng, threads)):
             verdict, k, runner_up = "none", 1, None
             reason = "no split fits clearly better than it would on like data without groups"
-    if verdict == "separated" and not warnings and gap.sizes[-1] > gap.sizes[k - 1] + _STEEP:
-        reason += f" (the gap still rises at {most}, so there may be more)"
-    return Findings(k, reason, runner_up, verdict, warnings, better, curve, gap, stability)
+    rise = gap.sizes[-1] - gap.sizes[k - 1]
+    may_be_more = verdict == "separated" and not warnings and rise > _STEEP
+    if may_be_more and gap.sizes[-1] - gap.sizes[most - 1] > _STEEP / 2:
+        k, runner_up, reason = most, None, "that is the most that were tried"
+    return Findings(
+        k, reason, runner_up, verdict, warnings, better, bool(may_be_more), curve, gap, stability
+    )
+
+
+def _without_wild_rows(table: np.ndarray) -> np.ndarray:
+    """A lone far row is no group, though a center on it beats every reference."""
+    radii = np.linalg.norm(table - np.median(table, axis=0), axis=1)
+    return table[radii <= (_WILD * np.quantile(radii, 0.95) or np.inf)]
 
 
 def _judge(shapes: Shapes, table: np.ndarray, curve: Curve, k: int) -> tuple[list[str], bool]:
@@ -89,7 +108,9 @@ def _judge(shapes: Shapes, table: np.ndarray, curve: Curve, k: int) -> tuple[lis
         return [], False
     limit = _LOPSIDED if is_missed else _VERY_LOPSIDED
     ratios = {"stretched": shapes.stretch, "uneven": shapes.unevenness}
-    return [name for name, ratio in ratios.items() if ratio > limit], is_missed
+    names = [name for name, ratio in ratios.items() if ratio > limit]
+    is_curved = is_missed and len(shapes.groups) >= 2 * shapes.n_groups
+    return names or ["stretched"] * is_curved, is_missed
 
 
 def _by_scores(gap: Gap, stability: np.ndarray, apart: int) -> tuple[int, str, int | None]:

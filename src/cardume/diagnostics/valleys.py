@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from cardume.diagnostics.curves import trace
 from cardume.diagnostics.specimen import principal_axes
 
+_FEW_ROWS = 300  # With more, counting finds such gaps anyway.
 _DEPTH = 0.9  # A valley has under this share of the rows that lie at either center.
 
 
@@ -27,6 +28,14 @@ def find_valleys(table: np.ndarray, most: int, rng: np.random.Generator) -> Vall
         for centers in trace(fitted, min(most, len(fitted)), rng).centers[1:]:
             scores[:, len(centers) - 1] += _passes(centers, counted)
     return Valleys(*scores / np.sqrt(2))
+
+
+def is_plainly_apart(table: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether every gap is twice any cluster's width, which shows even in a handful of rows."""
+    if len(table) > _FEW_ROWS or np.bincount(labels).min() < 3 or not labels.any():
+        return False
+    distances, are_together = cdist(table, table), labels[:, None] == labels
+    return bool(distances[~are_together].min() > 2 * distances[are_together].max())
 
 
 def _passes(centers: np.ndarray, table: np.ndarray) -> tuple[float, float]:

@@ -15,7 +15,8 @@ from cardume.workflow.prepare import Prepared
 from cardume.workflow.running import row_sizes
 from cardume.workflow.splits import Floats, Indices
 
-USUAL_K_MAX = 12
+USUAL_K_MAX, FARTHER_K_MAX = 12, 30
+WITHOUT_CATEGORIES = "The tests for groups left out the categories, which always part the rows."
 LOOK_PAST, MOST_UNASKED = 2, 20  # Tests go a little past a given k, while that is cheap.
 SAMPLE, NEARLY_ALL = 20_000, 0.95
 AMPLE_ROWS = 2000  # With so many, another column tells the tests more than further rows do.
@@ -39,7 +40,22 @@ def check_k_max(k_max: object) -> None:
 def diagnose(data: Prepared, k: int | None, k_max: int | None, run: RunOptions) -> Diagnosis:
     """Test known values only: estimates of blanks pile up into groups, or fill the gaps."""
     if k_max is None:
-        k_max = max(USUAL_K_MAX, k + LOOK_PAST if k and k + LOOK_PAST <= MOST_UNASKED else 0)
+        usual = max(USUAL_K_MAX, k + LOOK_PAST if k and k + LOOK_PAST <= MOST_UNASKED else 0)
+        found = diagnose(data, k, usual, run)
+        if k is None and found.choice and found.choice.may_be_more:
+            return diagnose(data, k, FARTHER_K_MAX, run)
+        return found
+    # A category would part the rows whatever else they hold, so it shows nothing.
+    columns = np.flatnonzero([each.level is None for each in data.preparation.features])
+    if 0 < len(columns) < data.rows.shape[1]:
+        found = _diagnose(
+            replace(data, rows=data.rows[:, columns], values=data.values[:, columns]), k_max, run
+        )
+        return found._replace(caveat=" ".join(filter(None, [found.caveat, WITHOUT_CATEGORIES])))
+    return _diagnose(data, k_max, run)
+
+
+def _diagnose(data: Prepared, k_max: int, run: RunOptions) -> Diagnosis:
     if not data.has_blanks.any():
         choice = _tested(data.rows, data.weights, k_max, run)
         return Diagnosis(choice, None if choice else _too_few("distinct"), k_max)
@@ -66,6 +82,11 @@ def chosen_k(data: Prepared, diagnosis: Diagnosis, regions: RegionOptions) -> in
         limits = check_limits(regions.min_size, regions.max_size, None, None)
         counts = possible_counts(None, sizes, limits, pieces, "cluster")
     return min(max(diagnosis.choice.k, counts[0]), counts[-1])
+
+
+def without_labels(diagnosis: Diagnosis) -> Diagnosis:
+    """For use with other rows than were tested."""
+    return diagnosis._replace(choice=diagnosis.choice and replace(diagnosis.choice, labels=None))
 
 
 def _tested(rows: Floats, weights: Floats | None, k_max: int, run: RunOptions) -> Choice | None:

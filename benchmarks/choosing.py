@@ -9,7 +9,7 @@ from timing import header, main, race, row
 
 import cardume
 
-SEEDS = range(1000, 1100)  # The thresholds were set on seeds below 100.
+SEEDS = range(2000, 2100)  # The thresholds were set on seeds below 100.
 
 
 def judge(kind, seed):

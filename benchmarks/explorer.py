@@ -4,8 +4,11 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 
+import geopandas
 import numpy as np
+import shapely
 from playwright.sync_api import sync_playwright
 from timing import header, main, row
 
@@ -34,8 +37,8 @@ KEEP_BUSY = """async () => {
 
 
 @contextmanager
-def explorer():
-    command = [sys.executable, "-m", "cardume", "explore", "--port", "0", "--no-browser"]
+def explorer(file):
+    command = [sys.executable, "-m", "cardume", "explore", file, "--port", "0", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             with sync_playwright() as playwright:
@@ -46,27 +49,41 @@ def explorer():
             server.terminate()
 
 
-def measure(page, name, k, selector, keys):
+def write_areas(path):
+    """10,000 cells that tile a square, with three noisy columns."""
+    rng = np.random.default_rng(0)
+    xy = rng.random((10_000, 2))
+    cells = shapely.get_parts(shapely.voronoi_polygons(shapely.multipoints(xy), ordered=True))
+    values = np.c_[xy, xy[:, 0] ** 2] + rng.normal(0, 0.1, (len(xy), 3))
+    shapes = shapely.clip_by_rect(cells, 0, 0, 1, 1)
+    geopandas.GeoDataFrame(values, columns=list("abc"), geometry=shapes, crs=3857).to_file(path)
+    return path
+
+
+def measure(page, name, selector, keys):
     times = []
     for key in keys:
         times.append(page.evaluate(PRESS, [selector, key]))
         page.wait_for_timeout(30)
-    row(name, k, *(f"{each:.0f}" for each in np.percentile(times, [50, 95])))
+    row(name, *(f"{each:.0f}" for each in np.percentile(times, [50, 95])))
 
 
 def steps():
-    """Milliseconds, over 40 key presses each."""
-    header("Action", "k", "Median", "95th percentile")
+    """Milliseconds, at k = 20 over 40 key presses each."""
+    header("Action", "Median", "95th percentile")
     to_and_fro = (["ArrowRight"] * 10 + ["ArrowLeft"] * 10) * 2
-    with explorer() as (page, url):
-        for k in 5, 20:
+    with (
+        TemporaryDirectory() as folder,
+        explorer(write_areas(f"{folder}/areas.gpkg")) as (page, url),
+    ):
+        for data, name in ("file", ", with a map of 10,000 areas"), ("no_groups", ""):
             page.goto("about:blank")
-            page.goto(f"{url}#data=no_groups&points=10000&k={k}&step=2")
+            page.goto(f"{url}#data={data}&points=10000&k=20&step=2")
             page.wait_for_selector("#badges b", timeout=120_000)
-            measure(page, "Step", k, "body", to_and_fro)
-            measure(page, "Move a center", k, "#handles button", to_and_fro)
+            measure(page, f"Step{name}", "body", to_and_fro)
+            measure(page, f"Move a center{name}", "#handles button", to_and_fro)
         page.evaluate(KEEP_BUSY)
-        measure(page, "Move a center during a verdict", k, "#handles button", to_and_fro)
+        measure(page, "Move a center during a verdict", "#handles button", to_and_fro)
 
 
 if __name__ == "__main__":

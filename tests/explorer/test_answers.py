@@ -97,8 +97,11 @@ def test_views_show_true_values_and_true_components(answers_for):
 def test_a_large_table_is_sampled_and_says_so(answers_for):
     answers = answers_for(frame_of(np.random.default_rng(0).normal(size=(60_000, 2))))
     scene, run = answers.scene(State("file")), answers.run(State("file", brief=True))
-    assert "Clustering a sample of 50,000 of the 60,000 rows." in scene["notes"]
-    assert "Drawing a sample of 10,000 of the 60,000 rows." in scene["notes"]
+    assert scene["notes"] == [
+        "60,000 rows, clustered on 2 columns as z-scores.",
+        "Clustering a sample of 50,000 of them.",
+        "Drawing a sample of 10,000.",
+    ]
     frame = run["frames"][1]
     assert (cdist(scene["points"], frame["spots"]).argmin(axis=1) == unpacked(frame)).mean() > 0.999
 

@@ -9,7 +9,7 @@ from cardume.charts.palette import COLORS
 
 PALETTE = np.array([list(bytes.fromhex(color[1:])) for color in COLORS])
 BLOBS, BLOB_OF = datasets.blobs()
-MEANS = np.array([BLOBS[BLOB_OF == blob].mean(axis=0) for blob in range(3)])
+MEANS = np.array([BLOBS[blob == BLOB_OF].mean(axis=0) for blob in range(3)])
 
 
 def painted(tab, points):
@@ -84,7 +84,8 @@ def test_there_are_always_k_groups(visit):
         tab.set("k", k)
         tab.finish()
         assert centers_by_blob(tab) == shared
-        assert set(painted(tab, BLOBS)) - {-1} == set(range(k))
+        sizes = np.bincount(painted(tab, BLOBS) + 1)[1:]
+        assert np.flatnonzero(sizes > 5).tolist() == list(range(k))
     assert tab.verdict() == ["separated"]
     gains = -np.diff(tab.costs("#elbow [data-cost]"))
     assert gains.min() > 0 and gains[1] > 20 * gains[2]
@@ -101,7 +102,7 @@ def test_stripes_are_cut_into_left_and_right(visit):
     assert sorted([*left, *right]) == [0, 1]
     assert tab.verdict() == ["separated", "stretched"]
 
-    tab.page.get_by_label("Show the groups that k-means misses").check()
+    tab.page.get_by_label("Show the missed groups").check()
     assert abs(np.corrcoef(painted(tab, X), stripe)[0, 1]) > 0.98
     by_stripe = sum(X[stripe == each].var(axis=0).sum() * 150 for each in (0, 1))
     assert f"{by_stripe:,.0f}" in tab.text("#story")

@@ -6,6 +6,7 @@ import shapely
 from playwright.sync_api import expect
 
 from cardume import datasets
+from cardume.charts.palette import color
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -106,6 +107,15 @@ def test_steps_do_not_wait_for_the_verdict(visit):
     assert tab.verdict() == ["none"]
 
 
+def test_the_page_says_that_the_engine_is_warming_up(visit):
+    tab, held = visit(), []
+    tab.page.route("**/api/run", lambda route: held.append(route), times=1)
+    tab.page.reload()
+    expect(tab.page.get_by_text("Warming up the engine")).to_be_visible()
+    held[0].continue_()
+    expect(tab.page.locator("#waiting")).to_be_hidden()
+
+
 def test_a_table_with_shapes_blanks_and_markup(visit, serve, answers_for):
     X = datasets.paper(class_size=20)[0][:, :4]
     X[3, 1] = np.nan
@@ -129,3 +139,8 @@ def test_a_table_with_shapes_blanks_and_markup(visit, serve, answers_for):
     tab.page.mouse.move(box["x"] + box["width"] / 2 + 9, box["y"] + box["height"] / 2 - 9)
     assert tab.text("#tip").startswith(f"{MARKUP} 55: cluster ")
     assert tab.page.locator("img[src=x]").count() == 0
+    pixel = """() => {
+      const canvas = document.querySelector("#map canvas"), { width, height } = canvas;
+      return [...canvas.getContext("2d").getImageData(width / 2 + 9, height / 2 - 9, 1, 1).data];
+    }"""
+    assert f"#{bytes(tab.page.evaluate(pixel)[:3]).hex()}" == color(int(tab.text("#tip")[-1]))

@@ -93,6 +93,11 @@ def test_other_faults_get_their_own_status(server, method, path, headers, status
     assert send(server.url, method, path, headers=headers)[0] == status
 
 
+def test_a_client_still_sending_too_much_hears_the_answer(server):
+    status, text, _ = send(server.url, "POST", "/api/run", " " * 20 * MOST_BYTES)
+    assert status == 413 and "at most 1,048,576 bytes" in text
+
+
 def test_the_command_explains_what_stops_it(server, capsys, tmp_path):
     port = server.server_address[1]
     for arguments, words in [

@@ -25,6 +25,7 @@ class Answers:
         self._own = from_table(table) if table else None
         self._map = outline_map(self._own) if self._own else None
         self._one_review = threading.Lock()  # More at once would crowd out the steps.
+        self._warming, self._cold = threading.Lock(), ["kmeans", "genetic", "som", "paper"]
         self._reviewed = lru_cache(64)(self._review)
         self.questions: dict[str, Callable[[State], Answer]] = {
             "setup": self.setup,
@@ -60,13 +61,16 @@ class Answers:
         }
 
     def run(self, state: State) -> Answer:
+        if state.method != "kmeans":  # It is ready long before the rest.
+            self.warm_up()
         return runs.run(self._checked(state), self._plane(state), state)
 
     def warm_up(self) -> None:
-        """Compile or load the kernels, in the order in which a visitor is likely to need them."""
-        for state in State(), State(init="plusplus"), State(method="genetic"):
-            self.run(state)
-        self.run(State(method="paper", points=100))
+        """Compile or load the kernels, so that no time limit is spent on that."""
+        with self._warming:
+            while self._cold:
+                state = State(method=self._cold.pop(0), init="plusplus", points=100)
+                runs.run(self._scene(state), self._plane(state), state)
 
     def _scene(self, state: State) -> Scene:
         if state.data != "file":
@@ -88,6 +92,7 @@ class Answers:
         return self._reviewed(review, replace(_data_of(state), k=state.k))
 
     def _review(self, review: Callable[..., Answer], state: State) -> Answer:
+        self.warm_up()
         with self._one_review:
             return review(self._checked(state), state)
 

@@ -7,7 +7,7 @@ import numpy as np
 from cardume.explorer.scenes import Scene
 
 _SIZE = 640, 480
-_MOST_VERTICES = 60_000
+_MOST_VERTICES = 150_000
 
 
 def outline_map(scene: Scene) -> dict[str, Any] | None:

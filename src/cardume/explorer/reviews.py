@@ -44,7 +44,7 @@ def verdict(scene: Scene, _: State) -> dict[str, Any]:
 
 def elbow(scene: Scene, state: State) -> dict[str, Any]:
     """The least inertia found for each k from 1, as far as time allows."""
-    costs = [_searched(scene.blocks, 1, 0)]
+    costs: list[float] = []
     deadline = time.thread_time() + MOST_SECONDS
     last = scene.most_k if state.k > USUAL_K_MAX else min(USUAL_K_MAX, scene.most_k)
     while len(costs) < last and time.thread_time() < deadline:

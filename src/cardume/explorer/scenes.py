@@ -77,10 +77,10 @@ def from_table(data: "Prepared") -> Scene:
     if total > (most := int(np.clip(_MOST_VALUES // width, MOST_DRAWN, _MOST_ROWS))):
         weighed = np.arange(total) if data.weights is None else np.flatnonzero(data.weights)
         data = data.subset(weighed[sample_of(len(weighed), most)])
-        notes.append(f"Clustering a sample of {len(data.rows):,} of the {total:,} rows.")
+        notes.append(f"Clustering a sample of {len(data.rows):,} of them.")
     rows, weights = data.rows, data.weights
     if len(rows) > MOST_DRAWN:
-        notes.append(f"Drawing a sample of {MOST_DRAWN:,} of the {total:,} rows.")
+        notes.append(f"Drawing a sample of {MOST_DRAWN:,}.")
     if (shares := known_shares(rows)) is not None:
         rows, weights = filled_from_similar(rows), shares * (1 if weights is None else weights)
         count = np.count_nonzero(shares < 1)

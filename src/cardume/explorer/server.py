@@ -3,18 +3,23 @@
 import errno
 import json
 import os
+import socket
 import sys
 import threading
+from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from importlib.resources import files
 from socketserver import ThreadingTCPServer
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from cardume.explorer.answers import Answers
 from cardume.explorer.state import read_state
 
 MOST_BYTES = 2**20
+_MOST_DISCARDED = 2**25
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -56,8 +61,9 @@ class Server(ThreadingTCPServer):
         """Warm up and answer, until Ctrl-C."""
         # A step waits this long for the interpreter after each kernel, while a review runs.
         sys.setswitchinterval(2e-4)
-        threading.Thread(target=self.answers.warm_up, daemon=True).start()
-        self.serve_forever()
+        with threadpool_limits(1):  # Leave the other cores to the browser.
+            threading.Thread(target=self.answers.warm_up, daemon=True).start()
+            self.serve_forever()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # A tab may close at any time.
@@ -108,6 +114,11 @@ class _Handler(BaseHTTPRequestHandler):
     def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
         self.close_connection = True  # The body may not have been read.
         self._send_json(code, {"error": message or HTTPStatus(code).phrase})
+        # Closing on a client that is still sending would reset it before it had read the answer.
+        with suppress(OSError):
+            self.connection.shutdown(socket.SHUT_WR)
+            self.connection.settimeout(1)
+            self.rfile.read(_MOST_DISCARDED)
 
     def log_message(self, format: str, *args: Any) -> None:
         """Keep the terminal quiet."""

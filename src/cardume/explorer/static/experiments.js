@@ -13,7 +13,7 @@ const SECTIONS = {
     { id: "k", title: "Too many, too few", idea: "choosing", setup: { k: 4, init: "plusplus" }, plays: true,
       text: "With k = 4, a blob is split to make up the number. Set k to 2, and two blobs are merged. The elbow bends at 3." },
     { id: "stripes", title: "Stripes", idea: "shape", setup: { data: "stretched", k: 2, seed: 1 }, plays: true,
-      text: "You see a top and a bottom stripe, yet k-means ends with left and right. Tick “Show the groups that k-means misses” to compare their inertia." },
+      text: "You see a top and a bottom stripe, yet k-means ends with left and right. Tick “Show the missed groups” to compare their inertia." },
     { id: "nothing", title: "Nothing to find", idea: "choosing", setup: { data: "no_groups", k: 4, seed: 0 }, plays: true,
       text: "The points are spread evenly, and k-means draws four tidy regions all the same. The elbow has no sharp bend, and the verdict is none." },
     { id: "uneven", title: "One wide, two tight", idea: "shape", setup: { data: "uneven", seed: 1 }, plays: true,

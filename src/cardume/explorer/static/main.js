@@ -4,7 +4,7 @@ import { listenToControls, offerFile, showControls } from "./controls.js";
 import { $, reveal } from "./dom.js";
 import { ask, askRun, coalesced } from "./engine.js";
 import { listExperiments } from "./experiments.js";
-import { grip, listenForGestures } from "./gestures.js";
+import { grip, listenForGestures, setAdding } from "./gestures.js";
 import { clamp } from "./numbers.js";
 import { extents } from "./plot.js";
 import { refreshReviews, startReviews } from "./reviews.js";
@@ -33,6 +33,7 @@ function complain(error) {
 function setLoading(now) {
   isLoading = now;
   $("main").ariaBusy = now;
+  if (!now) $("#waiting").className = "";
 }
 
 // Fetching. The first steps come by themselves, so that a long run cannot delay them.
@@ -57,7 +58,6 @@ const load = coalesced(async () => {
     if (!edit) grip.center = null;
     Object.assign(view, { scene, run: { ...run, asked: forEngine() } });
     if (!brief) state.step = Math.min(state.step, run.frames.length - 1);
-    $("#waiting").textContent = "Working…";
     complain(null);
     show({});
     if (run.ending === "brief") completion = setTimeout(complete, edited ? 150 : 0);
@@ -101,6 +101,7 @@ function change(changes) {
   if (state.data === "file" && view.setup.file) state.k = Math.min(state.k, view.setup.file.mostK);
   [edit, grip.center] = [null, null];
   version++;
+  $("#waiting").className = "due";
   showControls(view);
   writeUrlSoon();
   reload();
@@ -209,8 +210,10 @@ async function start() {
   listenForGestures({ onAdd, onMode: () => showControls(view), onDrag });
   startReviews({ colors: view.setup.colors, change, show, draw, watch, complain });
   listExperiments(({ id, setup, plays }) => {
+    setAdding(false);
     change({ ...DEFAULTS, ...setup, experiment: id });
     reveal($(setup.race ? "#race" : "#stage"));
+    $(plays ? "#play" : "#next").focus({ preventScroll: true });
     if (plays) play();
   });
   $("#next").onclick = () => stepBy(1);
@@ -230,4 +233,7 @@ async function start() {
   open(fromUrl());
 }
 
-start().catch(complain);
+start().catch((error) => {
+  complain(error);
+  setLoading(false);
+});

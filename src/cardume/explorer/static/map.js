@@ -1,40 +1,55 @@
 // The rows' places, in the colors of their clusters.
 
 import { $, blank } from "./dom.js";
-import { UNASSIGNED, drawDots } from "./dots.js";
+import { drawDots } from "./dots.js";
 import { clamp } from "./numbers.js";
+import { Raster, fillRings, inksOf } from "./raster.js";
 import { pointedAt } from "./tips.js";
 
+const MOST_BORDERED = 4000; // With more areas, borders would wash out the colors.
 const canvas = $("#map canvas");
-let placing; // How the map was last laid on the canvas.
+let sheet;
 
-export function drawMap(map, labels, colors) {
-  map.paths ??= map.areas.map(([, rings]) => new Path2D(rings.map((ring) => `M${ring.join("L")}Z`).join("")));
-  const { pen, width, height } = blank(canvas);
+/**
+ * Work out once, for each size of canvas, which row every pixel shows. A step then only recolors.
+ * A cell of `owners` is 0 for no row, or else 2 * (row + 1), plus 1 on a border.
+ */
+function layOut(map, width, height) {
   const zoom = Math.min(width / map.size[0], height / map.size[1]);
-  const [left, bottom] = [(width - zoom * map.size[0]) / 2, (height + zoom * map.size[1]) / 2];
+  const place = (x, y, grain = 1) => [grain * (width / 2 + zoom * (x - map.size[0] / 2)), grain * (height / 2 - zoom * (y - map.size[1] / 2))];
+  const hasBorders = map.areas.length <= MOST_BORDERED;
+  const grain = hasBorders || devicePixelRatio > 1 ? 2 : 1; // Cells across one CSS pixel.
+  const raster = new Raster(grain * width, grain * height);
+  const owners = new Uint32Array(raster.pixels.length);
+  for (const [row, rings] of map.areas) {
+    fillRings(owners, raster.width, rings.map((ring) => ring.map(([x, y]) => place(x, y, grain))), 2 * (row + 1));
+  }
+  for (let at = 0; hasBorders && at < owners.length - raster.width; at++) {
+    if (owners[at] && (owners[at] !== owners[at + 1] || owners[at] !== owners[at + raster.width])) owners[at]++;
+  }
+  return { map, width, height, grain, raster, owners, dots: map.dots.map(([, x, y]) => place(x, y)) };
+}
 
-  pen.save();
-  pen.transform(zoom, 0, 0, -zoom, left, bottom);
-  Object.assign(pen, { strokeStyle: "#ffffff90", lineWidth: 0.5 / zoom });
-  map.areas.forEach(([row], at) => {
-    pen.fillStyle = colors[labels?.[row]] ?? UNASSIGNED;
-    pen.fill(map.paths[at]);
-    if (map.areas.length < 1000) pen.stroke(map.paths[at]);
-  });
-  pen.restore();
-
+export function drawMap(map, rows, labels, colors) {
+  const { pen, width, height } = blank(canvas);
+  if (!width || !height) return;
+  if (sheet?.width !== width || sheet.height !== height) sheet = layOut(map, width, height);
+  if (map.areas.length) {
+    const { owners, raster: { pixels } } = sheet;
+    const inkOf = new Uint32Array(2 * (rows + 1));
+    [inksOf(colors), inksOf(colors, 150)].forEach((inks, isBorder) => {
+      for (let row = 0; row < rows; row++) inkOf[2 * (row + 1) + isBorder] = inks[labels?.[row]] ?? inks.at(-1);
+    });
+    for (let at = 0; at < owners.length; at++) pixels[at] = inkOf[owners[at]];
+    sheet.raster.drawOn(pen);
+  }
   const radius = map.areas.length ? 1 : clamp(Math.sqrt((width * height) / map.dots.length) / 8, 1, 4);
-  const pixels = map.dots.map(([, x, y]) => [left + zoom * x, bottom - zoom * y]);
-  drawDots(pen, pixels, radius, colors, (at) => labels?.[map.dots[at][0]]);
-  placing = { map, pen, pixels, zoom, left, bottom };
+  drawDots(pen, sheet.dots, radius, colors, (at) => labels?.[map.dots[at][0]]);
 }
 
 export function rowOnMap([x, y]) {
-  if (!placing) return -1;
-  const { map, pen, pixels, zoom, left, bottom } = placing;
-  // The test takes its path through the pen's scaling, but not its point.
-  const spot = [(x - left) / zoom, (bottom - y) / zoom].map((each) => each * devicePixelRatio);
-  const area = map.areas[map.paths.findIndex((path) => pen.isPointInPath(path, ...spot))];
-  return (area ?? map.dots[pointedAt(pixels, [x, y])])?.[0] ?? -1;
+  if (!sheet) return -1;
+  const { map, grain, raster, owners, dots } = sheet;
+  const owner = owners[Math.floor(y * grain) * raster.width + Math.floor(x * grain)];
+  return owner ? (owner >> 1) - 1 : (map.dots[pointedAt(dots, [x, y])]?.[0] ?? -1);
 }

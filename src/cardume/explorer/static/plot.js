@@ -1,8 +1,9 @@
 // The points, with the regions, trails and centers or grid over them.
 
 import { $, blank } from "./dom.js";
-import { channels, drawDots } from "./dots.js";
+import { drawDots } from "./dots.js";
 import { clamp, scale, ticks } from "./numbers.js";
+import { channels } from "./raster.js";
 
 const INK = "#22262b";
 const FAINT = "#5f666e";

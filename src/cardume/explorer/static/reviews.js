@@ -25,6 +25,7 @@ const fetchStale = coalesced(async () => {
     if (!isStale(review)) continue;
     const question = review.question();
     review.answer = question && (await ask(name, question));
+    $("#waiting").textContent = "Working…"; // Reviews wait for the warm-up, so it is over.
     review.key = JSON.stringify(question);
     review.show(review.answer);
     review.card.classList.toggle("stale", isStale(review));
@@ -74,7 +75,7 @@ function showRace(answer) {
   const lanes = Object.entries(LANES).map(([key, name], at) => {
     const { costs, seconds } = answer[key];
     const reached = costs.filter((cost) => reaches(cost, best)).length;
-    return { key, name, costs, color: page.colors[at], note: `${reached} of ${costs.length} best, ${figure(seconds * 1000, 2)} ms a run` };
+    return { key, name, costs, color: page.colors[at], note: `${reached} of ${costs.length} at the best, ${figure(seconds * 1000, 2)} ms each` };
   });
   drawRace(lanes, best, page.watch);
   const { costs } = answer.random;

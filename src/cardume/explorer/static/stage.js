@@ -8,10 +8,9 @@ import { figure } from "./numbers.js";
 import { drawPlot, gridColors, pixel } from "./plot.js";
 import { missedGroups } from "./reviews.js";
 import { state } from "./state.js";
-import { tell } from "./story.js";
+import { MOST_RINGED, tell } from "./story.js";
 import { pointedAt, showTips } from "./tips.js";
 
-const MOST_RINGED = 25;
 let drawnSpots = [];
 let animation;
 let shown = {};
@@ -49,12 +48,12 @@ export function drawStage({ setup, scene, run }, glide = 0) {
     drawPlot({ ...picture, scene, zoom: state.zoom, added, trails, spots: now });
     placeHandles(method === "kmeans" ? now : []);
   });
-  if (data === "file" && setup.file.map) drawMap(setup.file.map, picture.labels, picture.colors);
+  if (data === "file" && setup.file.map) drawMap(setup.file.map, scene.points.length, picture.labels, picture.colors);
   drawCosts(run.frames, step);
   narrate(run, step, missed);
 }
 
-/** The few points that have just changed cluster. Rings around many would hide them. */
+/** The few points that have just changed cluster. */
 function switchedRows({ changed, labels }, before) {
   if (!(changed <= MOST_RINGED) || !before.labels) return [];
   return [...labels.keys()].filter((row) => labels[row] !== before.labels[row]);

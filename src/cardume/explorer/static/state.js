@@ -2,7 +2,7 @@
 
 export const DEFAULTS = {
   data: "blobs", points: 300, added: [], x: -1, y: -1,
-  method: "kmeans", k: 3, init: "random", seed: 6, centers: [], side: 8, assisted: false,
+  method: "kmeans", k: 3, init: "random", seed: 51, centers: [], side: 8, assisted: false,
   step: 0, regions: true, zoom: false, shapes: false, race: false, experiment: "",
 };
 const PAGE_ONLY = ["step", "regions", "zoom", "shapes", "race", "experiment"];

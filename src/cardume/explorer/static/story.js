@@ -2,6 +2,8 @@
 
 import { counted, figure } from "./numbers.js";
 
+export const MOST_RINGED = 25; // Rings around more points would hide them.
+
 const STOPPED = {
   limit: "The explorer stops here, before the run has settled.",
   time: "The explorer's time for one run is up, before it has settled.",
@@ -20,7 +22,8 @@ function kmeans(frame, step, { init, centers }) {
   if (frame.settled) {
     return { ...told, now: "No point changed cluster, so the centers have nowhere to go.", next: `Converged after ${counted(moves, "move")}.` };
   }
-  const now = step === 1 ? "Every point has joined its nearest center." : `${counted(frame.changed, "point")} changed cluster.`;
+  const changed = counted(frame.changed, frame.changed <= MOST_RINGED ? "ringed point" : "point");
+  const now = step === 1 ? "Every point has joined its nearest center." : `${changed} changed cluster.`;
   return { ...told, ...move, now: frame.empty ? `${now} A center has none, so it will jump to the worst served point.` : now };
 }
 

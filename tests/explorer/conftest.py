@@ -2,6 +2,7 @@ import threading
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 from cardume.explorer.answers import Answers
 from cardume.explorer.server import Server
@@ -9,6 +10,9 @@ from cardume.io.options import FileOptions
 from cardume.workflow.column_options import ColumnOptions
 from cardume.workflow.options import PlaceOptions
 from cardume.workflow.prepare import prepare
+
+PATIENCE = 120_000  # Milliseconds. The kernels may have to compile.
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="session")
@@ -125,7 +129,7 @@ def visit(browser, server):
         usual = {"viewport": {"width": 1366, "height": 900}, "reduced_motion": "reduce"}
         contexts.append(context := browser.new_context(**usual | options))
         page = context.new_page()
-        page.set_default_timeout(120_000)  # The kernels may have to compile.
+        page.set_default_timeout(PATIENCE)
 
         def on_console(message):
             if message.type == "error" and not any(each in message.text for each in allow):

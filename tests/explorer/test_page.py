@@ -111,6 +111,8 @@ def test_the_page_says_that_the_engine_is_warming_up(visit):
     tab, held = visit(), []
     tab.page.route("**/api/run", lambda route: held.append(route), times=1)
     tab.page.reload()
+    while not held:
+        tab.page.wait_for_timeout(20)
     expect(tab.page.get_by_text("Warming up the engine")).to_be_visible()
     held[0].continue_()
     expect(tab.page.locator("#waiting")).to_be_hidden()

@@ -28,7 +28,7 @@ def verdict(scene: Scene, _: State) -> dict[str, Any]:
     if choice is None:
         return {"verdict": "untested", "warnings": [], "texts": [caveat]}
     texts = [VERDICTS[choice.verdict], *(WARNINGS[each] for each in choice.warnings), choice.advice]
-    answer = {
+    answer: dict[str, Any] = {
         "verdict": choice.verdict,
         "warnings": choice.warnings,
         "k": int(choice.k),

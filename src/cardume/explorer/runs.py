@@ -48,8 +48,7 @@ def run(scene: Scene, plane: Plane, state: State) -> dict[str, Any]:
         frames = _kmeans(scene.with_points(state.add), plane, start)
     else:
         frames = _METHODS[state.method](scene, plane, state)
-    # The clock starts once Lloyd's kernels have compiled.
-    kept, ending = [next(frames)], "limit"
+    kept, ending = [next(frames)], "limit"  # It may have to compile, so the clock starts after it.
     deadline = time.thread_time() + MOST_SECONDS
     for frame in frames:
         kept.append(frame)

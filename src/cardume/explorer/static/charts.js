@@ -99,7 +99,8 @@ export function drawRace(lanes, best, onPick) {
     const piles = Map.groupBy(costs.keys(), (seed) => (reaches(costs[seed], best) ? 0 : Math.ceil((x(costs[seed]) - 24) / 8)));
     for (const [place, seeds] of piles) {
       const rise = Math.min(7.5, (room - 34) / seeds.length);
-      if (seeds.length > (place ? 11 : 5)) add(svg, "text", { x: 31 + place * 8, y: floor - rise * seeds.length + 7 }, `×${seeds.length}`);
+      const hasRoom = [-3, -2, -1, 1, 2, 3].every((gap) => (piles.get(place + gap)?.length ?? 0) < seeds.length);
+      if (hasRoom && seeds.length > (place ? 11 : 5)) add(svg, "text", { x: 31 + place * 8, y: floor - rise * seeds.length + 7 }, `×${seeds.length}`);
       seeds.forEach((seed, level) => {
         const dot = add(svg, "circle", { class: "runner", cx: 24 + place * 8, cy: floor - level * rise, r: 3.5, fill: color, "data-lane": key, "data-cost": costs[seed] });
         dot.style.animationDelay = `${(seed / costs.length) * 900}ms`;

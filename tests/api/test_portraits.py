@@ -73,6 +73,33 @@ def test_a_real_group_is_stable_and_slices_of_a_cloud_are_not():
     assert any("do not rely on it" in each.portrait for each in slices)
 
 
+@pytest.mark.parametrize("count", [1, 4, 5])
+def test_a_cluster_of_under_five_rows_has_no_stability(count):
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    X[:count] += 900
+    large, small = cardume.fit(X, 2, k_max=2).descriptions
+    assert small.size == count and large.stability is not None
+    assert (small.stability is None) == (count < 5) == ("resampling" not in small.portrait)
+
+
+def test_two_equal_groups_far_apart_differ_much():
+    x = np.random.default_rng(0).normal(size=100) + 8 * (np.arange(100) % 2)
+    low, high = cardume.fit(pl.DataFrame({"x": x}), 2).descriptions
+    assert (low.gist, high.gist) == ("much lower x", "much higher x")
+
+
+@pytest.mark.parametrize(
+    ("values", "figures"),
+    [
+        ([1.0] + [0] * 3, "1.00 against 0.25"),
+        ([900.0] + [0] * 299, "900 against 3"),
+        ([1000.05] + [1000.01] * 3, "1,000.050 against 1,000.020"),
+    ],
+)
+def test_portraits_give_the_decimals_that_tell_two_means_apart(values, figures):
+    assert f"({figures})" in cardume.fit(pl.DataFrame({"x": values}), 2).descriptions[1].portrait
+
+
 def test_a_middling_cluster_is_said_to_have_nothing_that_stands_out():
     result = cardume.fit(pl.DataFrame({"x": [-9.0, -10, 0, 0.1, -0.1, 9, 10]}), 3)
     assert result.descriptions[0].distinctive == []

@@ -160,3 +160,11 @@ def test_portugal_has_every_municipality(show, shared_data):
             break
     names = [result._data.source.label_row(row) for row in range(278)]
     assert tip[1] == str(result.labels[names.index(tip[0])])
+
+
+def test_thirty_clusters_all_show_in_the_bar_and_a_phone_says_to_scroll(show):
+    result = cardume.fit(table(NAMES), 30, effort="fast", k_max=2)
+    wide, phone = show(result), show(result, width=390)
+    bar = "e => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight"
+    assert wide.locator("#chooser > div").evaluate(bar)
+    assert (wide.locator(".wide").count(), phone.locator("#profiles .wide").count()) == (0, 1)

@@ -1,5 +1,6 @@
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -7,7 +8,9 @@ import pytest
 
 import cardume
 from cardume.api import charting, gallery
+from cardume.api.reporting import for_reader
 from cardume.api.saving import CHARTS
+from cardume.charts.curves import progress
 from cardume.charts.scatter import principal_components
 from cardume.cli import main
 from cardume.report import bundle, page
@@ -140,3 +143,57 @@ def test_the_bundle_is_built_once_and_embedded_once(result, monkeypatch):
     monkeypatch.delattr(bundle.vl_convert, "javascript_bundle")
     assert bundle.vega_bundle.__wrapped__() == script
     assert result.report().count(script) == 1 and not re.search("(?i)</script|<!--", script)
+
+
+@pytest.mark.parametrize("blocked", [[], ["__pycache__"], ["__pycache__", ".cache"]])
+def test_the_bundle_bears_rivals_and_folders_it_cannot_write(blocked, tmp_path, monkeypatch):
+    script = "x" * 10**6
+    monkeypatch.setattr(bundle, "__file__", str(tmp_path / "bundle.py"))
+    monkeypatch.setattr(bundle.Path, "home", lambda: tmp_path)
+    monkeypatch.setattr(bundle.vl_convert, "javascript_bundle", lambda: script)
+    for name in blocked:
+        (tmp_path / name).touch()  # A file in the way stops even the superuser.
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(lambda _: bundle.vega_bundle.__wrapped__(), range(32))) == {script}
+    assert {each.read_text() for each in tmp_path.rglob("*.js")} == (
+        {script} if len(blocked) < 2 else set()
+    )
+    monkeypatch.setattr(bundle.vl_convert, "__version__", "next")
+    monkeypatch.setattr(bundle.vl_convert, "javascript_bundle", lambda: "new")
+    assert bundle.vega_bundle.__wrapped__() == "new"
+
+
+def test_progress_hides_rounding_error_and_owns_up_to_a_start_off_the_chart():
+    flat = progress(np.array([80, 80 + 5e-14]), ("x", "y"), [80 - 5e-14]).to_dict()
+    low, high = flat["layer"][1]["encoding"]["y"]["scale"]["domain"]
+    assert high - low > 0.5 and "title" not in flat
+    assert "at 1,040" in progress(np.array([1040.0, 850]), ("x", "y"), [851]).title.text[0]
+
+
+def test_advice_on_options_is_left_out_and_facts_are_kept():
+    texts = {
+        "Wild: a.b is 9.5. If it is right, try --asinh a.b.": "Wild: a.b is 9.5.",
+        "Read sheet 'a'. --sheet chooses another.": "Read sheet 'a'.",
+        "Two pairs hold places: choose with --lon.": "Two pairs hold places.",
+    }
+    facts = ["With no -k, --min-size allowed: 5.", "Left out: a--b, top-k."]
+    assert for_reader([*texts, *facts]) == [*texts.values(), *facts]
+
+
+@pytest.mark.parametrize("rows", [30, 200])
+def test_no_groups_in_few_rows_is_called_weak_evidence(rows):
+    result = cardume.fit(np.random.default_rng(0).random((rows, 2)))
+    assert result.verdict == "none" and "give -k" in result.summary(10**4)
+    assert ("weak evidence" in result.headline[0]) == (rows < 50)
+    assert "give -k" not in result.report()
+
+
+def test_the_title_claims_no_more_than_the_verdict(shared_data):
+    result = cardume.fit(shared_data / "portugal/municipalities_2009.csv", columns="*_pct")
+    assert result.verdict == "overlapping"
+    assert f"<h1>{result.k} clusters, with no clear gaps</h1>" in result.report()
+
+
+def test_an_image_of_the_profiles_names_the_clusters(result, tmp_path):
+    result.named(["Ash", "Elm", "Oak"]).charts["profiles"].save(tmp_path / "x.svg")
+    assert ">2 Elm<" in (tmp_path / "x.svg").read_text()

@@ -43,7 +43,8 @@ def charts_of(result: "Result") -> Charts:
     makers["scatter"] = partial(_scatter, result)
     if result.choice:
         makers["k"] = partial(over_k, result.choice, result.k, len(result._data.rows))
-    if result.k > 1 and np.isfinite(result._estimator.history_).any():
+    is_exact = result.variance_explained > 1 - 1e-12  # Only rounding error would be left to draw.
+    if result.k > 1 and not is_exact and np.isfinite(result._estimator.history_).any():
         makers["progress"] = partial(_progress, result)
     if result.method == "som":
         makers["u-matrix"] = partial(_u_matrix, result)
@@ -83,7 +84,8 @@ def _profiles(result: "Result", most: int) -> Figure:
     for at in _most_telling(result, most):
         *means, overall = spelled(result, at)
         columns.append(Column(names[at], means, overall, departures[at], scores[at]))
-    caption = "Each cluster's mean, in the original units: red above all rows, and blue below."
+    caption = "Red is a cluster's mean above that of all rows, and blue one below."
+    caption += " Point at a cell for the mean in the original units."
     if most < len(names):
         caption += f" These are the {most} most telling of the {len(names):,} columns."
     if len(clusters) < result.k:
@@ -124,9 +126,16 @@ def _progress(result: "Result") -> Figure:
     )
     step = {"kmeans": "Half step", "som": "Stage of training"}.get(result.method, "Generation")
     caption = "The best value that the search knew at each point; lower is better."
+    measure = "Sum of squares" if is_squares else "Objective"
     ends: list[float] = []
     if result.method == "som":
-        caption = "The sum of squares about the map's units, as it was trained."
+        measure = "Squared distance to the units"
+        caption = "The rows' total squared distance to their units, as the map was trained."
+        if result._estimator.unit_labels_.size > result.k:
+            caption += (
+                f" The {result._estimator.unit_labels_.size:,} units are then merged into "
+                f"{result.k:,} clusters, so this is not the clusters' sum of squares."
+            )
     elif result.method == "kmeans":
         caption = "The winning run, after each assignment of rows and each move of the centers."
     if not is_squares:
@@ -135,8 +144,7 @@ def _progress(result: "Result") -> Figure:
         found = result._examination.tests.attempt(lambda: _beside_plain(result, history[-1]))
         ends, words = found or ([], "")
         caption += words
-    titles = step, "Sum of squares" if is_squares else "Objective"
-    return Figure("The search", caption, progress(history, titles, ends))
+    return Figure("The search", caption, progress(history, (step, measure), ends))
 
 
 def _beside_plain(result: "Result", reached: float) -> tuple[list[float], str]:
@@ -166,7 +174,9 @@ def _beside_plain(result: "Result", reached: float) -> tuple[list[float], str]:
             "so it may end a little higher than a run on all rows would."
         )
     as_good = sum(end <= reached * (1 + 1e-9) for end in ends)
-    words += f": {as_good or 'none'} of them did as well as this search"
+    words += (
+        f": {'all' if as_good == runs else as_good or 'none'} of them did as well as this search"
+    )
     if as_good < runs and reached > 0:
         words += f", and the worst was {percent(max(ends) / reached - 1)} higher"
     return ends, f"{words}."

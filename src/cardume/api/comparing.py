@@ -86,7 +86,7 @@ def compare(
     if k is None:
         diagnosis = diagnose(data, None, k_max, run)
         if (k := chosen_k(data, diagnosis, PLAIN_REGIONS)) == 1:
-            raise ValueError(f"{VERDICTS['none']} To compare the methods all the same, give -k.")
+            raise ValueError(f"{VERDICTS['none']} To compare the methods anyway, give -k.")
     check_enough_rows(data.rows, k)
     if truth is not None:
         truth = read_truth(data.source.table, data.named.get(Role.TRUTH, truth), k)[data.kept]

@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from cardume.api.gallery import Charts, Makers, flattened, over_k
-from cardume.api.reporting import reproduction
+from cardume.api.reporting import for_reader, reproduction
 from cardume.api.scoreboard import CUT_SHORT, MOST_SHOWN, overview, score_table
 from cardume.charts.labels import matched
 from cardume.charts.palette import color
@@ -68,7 +68,7 @@ def contents_of(comparison: "Comparison") -> Contents:
         Section("map", "Maps", figures=figures("map")),
         Section("scatter", "Two dimensions", figures=figures("scatter")),
         Section("k", "How many groups", figures=figures("k")),
-        Section("notes", "Notes on the input", points=comparison.notes),
+        Section("notes", "Notes on the input", points=for_reader(comparison.notes)),
         reproduction(how, comparison.command, comparison.interrupted),
     ]
     title = f"{counted(len(methods), 'method')} compared"
@@ -80,7 +80,7 @@ def contents_of(comparison: "Comparison") -> Contents:
         subject=f"Cluster analysis of {data.source.name}",
         title=title + ", on data with no groups" * is_arbitrary,
         verdict=choice.verdict if choice else None,
-        headline=comparison.headline + [CUT_SHORT] * comparison.interrupted,
+        headline=for_reader(comparison.headline) + [CUT_SHORT] * comparison.interrupted,
         facts=[(name, f"{count:,}") for name, count in facts.items()],
         legend={each: (str(each), color(each)) for each in clusters},
         sections=[each for each in sections if not each.is_empty],

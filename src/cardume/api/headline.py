@@ -2,6 +2,9 @@
 
 from cardume.diagnostics.choice import VERDICTS, WARNINGS, Choice
 from cardume.workflow.choosing import Diagnosis
+from cardume.workflow.figures import counted
+
+FEW_ROWS = 50
 
 
 def headline(
@@ -22,6 +25,8 @@ def headline(
             f"Judged by the attributes alone, without the map, {verdict[0].lower()}{verdict[1:]}"
         )
     texts = [verdict, _on_chosen(choice, k) if is_chosen else _on_given(choice, k, is_spatial)]
+    if choice.verdict == "none" and choice.rows_tested < FEW_ROWS:
+        texts[0] += f" But {choice.rows_tested} rows are weak evidence: more might show groups."
     if choice.k == diagnosis.k_max:
         texts.append("No larger k was tested. To look further, raise --k-max.")
     texts += [WARNINGS[each] for each in choice.warnings]
@@ -32,7 +37,7 @@ def headline(
 
 def _on_chosen(choice: Choice, k: int) -> str:
     if choice.verdict == "none" and k == 1:
-        return "So every row is in one cluster. To split them all the same, give -k, as in -k 4."
+        return "Every row is in one cluster. To split them anyway, give -k, as in -k 4."
     if choice.verdict == "none":
         return f"The rows are split in {k:,} only because limits on size or islands allow no fewer."
     if k == choice.k:
@@ -56,4 +61,4 @@ def _on_given(choice: Choice, k: int, is_spatial: bool) -> str:
         )
     if k == choice.k:
         return f"The tests also recommend k = {k}, because {choice.reason}."
-    return f"This has k = {k:,}. {choice.advice}{untested}"
+    return f"The rows are in {counted(k, 'cluster')}. {choice.advice}{untested}"

@@ -1,5 +1,6 @@
 """A result as the contents of a report."""
 
+import re
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 MOST_PARTS = 600
 """In the table of tiers."""
+ADVICE = re.compile(r"[.:] ([^.:]* )?(-k\b|--[a-z])((?!\. ).)*$")
+"""A last sentence or clause that names an option."""
 
 
 def contents_of(result: "Result") -> Contents:
@@ -29,7 +32,7 @@ def contents_of(result: "Result") -> Contents:
     geography = describe(result._geography, result.variance_explained, data.source, is_regions)
     errors = result.quantization_error, result.topographic_error
     on_som = [] if errors[0] is None or errors[1] is None else [map_quality(errors[0], errors[1])]
-    on_search = [f"The sum of squares is {result.inertia:,.7g}. {result._trust()}"]
+    on_search = [f"The clusters' sum of squares is {result.inertia:,.7g}. {result._trust()}"]
     notes = result.notes + (decisions.on_match(result.match) if result.match else [])
     is_timed = result._examination.plan.search.time_limit is not None
     sections = [
@@ -41,7 +44,7 @@ def contents_of(result: "Result") -> Contents:
         Section("k", "How many groups", figures=figures("k")),
         Section("search", "The search", on_search, figures=figures("progress")),
         Section("som", "Self-organizing map", on_som, figures=figures("u-matrix", "planes")),
-        Section("notes", "Notes on the input", points=notes),
+        Section("notes", "Notes on the input", points=for_reader(notes)),
         reproduction(how, result.command, result.interrupted or is_timed),
     ]
     facts = [("Rows", f"{len(data.rows):,}"), ("Columns", f"{len(result.columns):,}")]
@@ -53,11 +56,16 @@ def contents_of(result: "Result") -> Contents:
         subject=f"Cluster analysis of {data.source.name}",
         title=_title(result),
         verdict=result.verdict,
-        headline=result.headline + [result._trust()] * result.interrupted,
+        headline=for_reader(result.headline) + [result._trust()] * result.interrupted,
         facts=facts,
         legend=legend_of(result),
         sections=[each for each in sections if not each.is_empty],
     )
+
+
+def for_reader(texts: list[str]) -> list[str]:
+    """Leave out advice on what to type, which is for whoever ran the command."""
+    return [ADVICE.sub(".", each) for each in texts]
 
 
 def reproduction(how: str, command: str, may_differ: bool = False) -> Section:
@@ -75,7 +83,9 @@ def _title(result: "Result") -> str:
     # The verdict is on the data. It describes these clusters only at the recommended k.
     if not choice or choice.k != result.k or choice.warnings or result._examination.plan.is_spatial:
         return counted(result.k, "cluster")
-    return counted(result.k, "overlapping group" if choice.verdict == "overlapping" else "group")
+    if choice.verdict == "overlapping":
+        return f"{counted(result.k, 'cluster')}, with no clear gaps"
+    return counted(result.k, "group")
 
 
 def _groups(result: "Result") -> Section:
@@ -126,6 +136,8 @@ def _card(result: "Result", at: int, cluster: Description, name: str) -> Card:
         word = "stable" if stability >= STABLE else "unstable, so do not rely on it"
         word = "its edges shift" if DOUBTFUL <= stability < STABLE else word
         facts.append(("Stability", f"{stability:.2f} of 1: {word}"))
+    elif stability is None and not (is_arbitrary(result) or result._examination.stability[1]):
+        facts.append(("Stability", "too few rows to measure"))
     # The figures are in the table under it.
     portrait = f"It has {cluster.gist}." if cluster.gist else "It is close to the average."
     size = f"{counted(cluster.size, 'row')} · {percent(cluster.share)}"

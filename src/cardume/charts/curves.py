@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from cardume.charts.palette import ABOVE, FAINT_INK
-from cardume.charts.parts import ACCENT, inline, stretchy, subheading, tips
+from cardume.charts.parts import ACCENT, heading, inline, stretchy, subheading, tips
 
 MEASURES = {
     "inertia": "Sum of squares (the elbow)",
@@ -19,6 +19,9 @@ MEASURES = {
     "stability": "Stability of the weakest cluster",
 }
 MOST_STEPS = 400
+LEAST_SPAN = 0.01
+"""Of an axis, as a share of its lowest value."""
+DASHES = [[1, 0], [5, 4]]
 
 
 def curves_over_k(table: pl.DataFrame, used: int, recommended: int) -> alt.ConcatChart:
@@ -73,38 +76,49 @@ def progress(
     """Draw a search's value at each step, and a level where each plain k-means run ended."""
     steps = np.flatnonzero(np.isfinite(history))
     steps = steps[np.unique(np.linspace(0, len(steps) - 1, MOST_STEPS).round().astype(int))]
-    kinds = ["This search", "Where a plain k-means run ends"]
+    kinds = ["This search", "Ends of plain k-means"]
     key = alt.Legend(
         title=None, orient="top", symbolType="stroke", labelLimit=220, labelFontSize=12
     )
-    scale = alt.Scale(domain=kinds, range=[ACCENT, FAINT_INK])
-    levels = alt.Scale(zero=False, padding=12, nice=False)
-    if plain_ends:
-        # The start is so poor that it would flatten the differences that matter.
-        low, high = min(*plain_ends, history[steps[-1]]), max(*plain_ends, history[steps[-1]])
-        ceiling = high + max(high - low, 0.01 * low)
-        if history[steps].max() > ceiling > low:
-            levels.domain = [low, ceiling]
+    key.symbolSize, legend = 700, key if plain_ends else None
+    low, high = _levels(history[steps], plain_ends)
+    levels = alt.Scale(domain=[low, high], zero=False, padding=12, nice=False)
+    colors = [ACCENT, FAINT_INK]
     shared: dict[str, Any] = {
-        "y": alt.Y("value:Q", title=titles[1], scale=levels),
-        "color": alt.Color("kind:N", scale=scale, legend=key if plain_ends else None),
+        "y": alt.Y("value:Q", title=titles[1], scale=levels).axis(tickCount=5),
+        "stroke": alt.Stroke("kind:N", legend=legend).scale(domain=kinds, range=colors),
+        "strokeDash": alt.StrokeDash("kind:N", legend=legend).scale(domain=kinds, range=DASHES),
     }
-    shared["y"] = shared["y"].axis(tickCount=5)
 
     def record(kind: str, value: float) -> dict[str, Any]:
         return {"kind": kind, "value": value, "text": f"{value:,.8g}"}
 
     records = [record(kinds[0], history[step]) | {"step": step} for step in steps.tolist()]
-    ticks = alt.Axis(grid=False, tickMinStep=1, format=",d", tickCount=min(len(steps), 8))
+    ticks = alt.Axis(grid=False, format=",d", tickCount=int(np.clip(np.ptp(steps), 1, 8)))
+    if len(steps) == 1:
+        ticks.values = steps.tolist()
     x = alt.X("step:Q", title=titles[0], axis=ticks, scale=alt.Scale(nice=False, padding=8))
     search = alt.Chart(inline(records)).encode(x=x, **shared)
-    dots = search.mark_circle(size=36, clip=True, opacity=int(len(steps) <= 60))
+    dots = search.mark_circle(size=30, fill=ACCENT, clip=True, opacity=int(len(steps) <= 60))
     layers = [
         search.mark_line(strokeWidth=2.5, clip=True),
         dots.encode(tooltip=tips(step=titles[0], text=titles[1])),
     ]
     if plain_ends:
         plain = alt.Chart(inline([record(kinds[1], end) for end in plain_ends]))
-        plain = plain.mark_rule(strokeDash=[5, 4], opacity=0.7)
+        plain = plain.mark_rule(opacity=0.7)
         layers.insert(0, plain.encode(tooltip=tips(text="Plain k-means"), **shared))
-    return stretchy(alt.LayerChart(layer=layers), 720, 260)
+    chart = alt.LayerChart(layer=layers)
+    if (start := history[steps[0]]) > high:
+        chart.title = heading(None, [f"It starts above the top of the chart, at {start:,.7g}"])
+    return stretchy(chart, 720, 260)
+
+
+def _levels(values: NDArray[np.float64], plain_ends: Sequence[float]) -> tuple[float, float]:
+    """The ends of an axis that shows the differences that matter, and hides rounding error."""
+    low, high = min([values.min(), *plain_ends]), max([values.max(), *plain_ends])
+    least = LEAST_SPAN * (abs(low) or high or 100)
+    if plain_ends:  # The start may be so poor that it would flatten the rest.
+        last = max(values[-1], *plain_ends)
+        high = min(high, last + max(last - low, least))
+    return float(low), float(max(high, low + least))

@@ -67,9 +67,11 @@ def profile_grid(columns: Sequence[Column], legend: Legend) -> alt.LayerChart:
     )
     key = alt.Legend(title="Standard deviations from all rows", orient="bottom", tickCount=5)
     key.gradientLength, key.gradientThickness, key.titleLimit = 180, 8, 240
+    colors = cluster_colors(list(legend), legend)
+    is_named = any(text != str(cluster) for cluster, (text, _) in legend.items())
     chips = alt.Chart(inline([{"cluster": cluster} for cluster in legend])).encode(
         x=x,
-        color=cluster_colors(list(legend), legend).legend(None),
+        color=colors if is_named else colors.legend(None),
         tooltip=tips(cluster="Cluster"),
     )
     layers = [

@@ -11,7 +11,10 @@ from cardume.io.staging import together
 
 @cache
 def vega_bundle() -> str:
-    """Building it takes seconds, so it is kept on disk, where the compiled kernels are."""
+    """Building it takes seconds, so it is kept on disk under its builder's version.
+
+    A copy appears whole or not at all, and a folder that cannot be used is passed over.
+    """
     name = f"vega-{vl_convert.__version__}.js"  # type: ignore[attr-defined]
     paths = [Path(__file__).with_name("__pycache__") / name]
     with suppress(RuntimeError):  # Some accounts have no home.

@@ -62,6 +62,7 @@
     element.className = least ? "panel" : "panel scaled";
     const room = element.clientWidth || document.querySelector("section").clientWidth;
     const width = Math.max(Math.min(room, 1.25 * spec.width + 150), least);
+    element.classList.toggle("wide", width > room);
     if (panel.view && (!least || width === panel.width)) return;
     panel.view?.finalize();
     const fitted = least ? { width, autosize: { type: "fit-x", contains: "padding" } } : {};

@@ -108,5 +108,4 @@ def stability_of(data: Prepared, labels: Labels, run: RunOptions) -> Floats:
         if search.interrupted_:
             raise KeyboardInterrupt
         total += overlaps(own, nearest_by_known(rows, search.cluster_centers_)[0], count)
-    seen, sizes = (np.bincount(each, minlength=count) for each in (own, labels))
-    return np.where(seen >= np.minimum(sizes, FEWEST_SAMPLED), total / DRAWS, np.nan)
+    return np.where(np.bincount(own, minlength=count) >= FEWEST_SAMPLED, total / DRAWS, np.nan)

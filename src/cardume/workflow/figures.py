@@ -15,8 +15,8 @@ def spell(values: NDArray[np.float64], deviation: float) -> list[str]:
 def number_format(values: NDArray[np.float64], deviation: float, digits: int = 3) -> str:
     """The format that shows so many digits of the column's spread."""
     largest = np.nanmax(abs(values))
-    # A wild value inflates the deviation, so the typical center has a say too.
-    typical = np.nanmedian(abs(values))
+    # A wild value inflates the deviation, so the typical center has a say too. Zeros need none.
+    typical = np.median(abs(values[abs(values) > 0])) if largest > 0 else 0.0
     unit = min(deviation, max(typical, deviation / 1000)) or largest or 1.0
     decimals = max(0, digits - 1 - math.floor(math.log10(unit)))
     if decimals > 8 or largest >= 1e15:

@@ -18,7 +18,10 @@ from cardume.workflow.profiles import Profiles, profile
 from cardume.workflow.roles import Role, snake_case
 from cardume.workflow.splits import Floats
 
-NOTABLE, CLEAR, STRONG = 0.3, 0.5, 1.0  # Departures, in standard deviations.
+Speller = Callable[[float, float], str]
+"""Writes a mean, given the one that it is set against."""
+NOTABLE = 0.3  # Standard deviations from the mean of all rows.
+CLEAR, STRONG = 0.5, 1.0  # And from that of the other rows.
 MOST_DISTINCTIVE, MOST_TOLD = 5, 4
 STABLE, DOUBTFUL = 0.75, 0.6  # Jaccard overlaps; Hennig's rules of thumb.
 PERCENTAGE = re.compile(r"%|(?<![a-z])(pct|percent|percentage)(?![a-z])")
@@ -87,15 +90,17 @@ def describe_clusters(
     features, departures = data.preparation.features, _departures(data, labels, profiles)
     indices = 100 * profiles.centers / np.where(_has_ratios(data, profiles), profiles.means, np.nan)
     masses = None if data.weights is None else np.bincount(labels, data.weights)
-    total = len(labels) if masses is None else masses.sum()
+    shares = profiles.sizes / profiles.sizes.sum() if masses is None else masses / masses.sum()
+    # A large cluster pulls the mean of all rows to itself, so degrees go by the other rows' mean.
+    contrasts = departures / np.where(shares < 1, 1 - shares, 1)[:, None]
 
     @cache
-    def speller(column: int) -> Callable[[float], str]:
+    def speller(column: int) -> Speller:
         return _speller(features[column], profiles, column)
 
     def phrase(at: int, column: int) -> str:
         means = profiles.centers[at, column], profiles.means[column]
-        return _phrase(features[column], departures[at, column], *means, speller(column))
+        return _phrase(features[column], contrasts[at, column], *means, speller(column))
 
     descriptions = []
     for at, cluster in enumerate(clusters):
@@ -114,10 +119,10 @@ def describe_clusters(
             distinctive=[features[c].name for c in chosen],
             typical_rows=typical[at],
             typical_names=[data.source.label_row(row) for row in typical[at]],
-            gist=_joined([_words(features[c], departures[at, c]) for c in chosen[:MOST_TOLD]]),
+            gist=_joined([_words(features[c], contrasts[at, c]) for c in chosen[:MOST_TOLD]]),
             traits=_joined(phrases),
         )
-        weight = None if masses is None else (data.named[Role.WEIGHT], masses[at] / total)
+        weight = None if masses is None else (data.named[Role.WEIGHT], shares[at])
         portrait = _portrait(each, cluster.code, weight, is_arbitrary)
         descriptions.append(replace(each, portrait=portrait))
     return descriptions
@@ -154,30 +159,35 @@ def _distinctive(features: tuple[Feature, ...], departures: Floats) -> list[int]
     return sorted(chosen.values(), key=lambda at: -abs(departures[at]))[:MOST_DISTINCTIVE]
 
 
-def _speller(feature: Feature, profiles: Profiles, column: int) -> Callable[[float], str]:
+def _speller(feature: Feature, profiles: Profiles, column: int) -> Speller:
     if feature.level is not None:
-        return percent
+        return lambda value, _: percent(value)
     means = np.append(profiles.centers[:, column], profiles.means[column])
     form = number_format(means, profiles.deviations[column], digits=2)
     # A column that is called a percentage may still hold fractions.
     is_percentage = PERCENTAGE.search(feature.column.lower()) and 1 < np.nanmax(means) <= 100
     unit = "%" if feature.denominator or is_percentage else ""
     form = form.replace(".0f", ".1f") if unit else form
-    return lambda value: format(value, form) + unit
+
+    def spell(value: float, other: float) -> str:
+        """Drop the decimals that only the column's smaller means need."""
+        scale = min(abs(value), 10 * abs(value - other))
+        brief = number_format(np.array([scale]), scale) if scale > 0 and not unit else form
+        return min(format(value, form), format(value, brief), key=len) + unit
+
+    return spell
 
 
-def _phrase(
-    feature: Feature, departure: float, own: float, whole: float, spell: Callable[[float], str]
-) -> str:
+def _phrase(feature: Feature, contrast: float, own: float, whole: float, spell: Speller) -> str:
     base = f" of {feature.denominator}" * (feature.denominator is not None)
-    values = f"{spell(own)}{base} against {spell(whole)}"
-    if (own > whole) != (departure > 0):  # A few huge values pull a mean the other way.
+    values = f"{spell(own, whole)}{base} against {spell(whole, own)}"
+    if (own > whole) != (contrast > 0):  # A few huge values pull a mean the other way.
         values = f"in most rows, though its mean is {values}"
-    return f"{_words(feature, departure)} ({values})"
+    return f"{_words(feature, contrast)} ({values})"
 
 
-def _words(feature: Feature, departure: float) -> str:
-    is_high, strength = bool(departure > 0), int(np.digitize(abs(departure), [CLEAR, STRONG]))
+def _words(feature: Feature, contrast: float) -> str:
+    is_high, strength = bool(contrast > 0), int(np.digitize(abs(contrast), [CLEAR, STRONG]))
     if feature.level is not None:
         often = ("slightly ", "", "far ")[strength] + ("more" if is_high else "fewer")
         return f"{often} rows whose {feature.column} is {feature.level}"

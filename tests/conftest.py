@@ -24,5 +24,19 @@ def browser():
         yield driver.chromium.launch(executable_path=path)
 
 
+@pytest.fixture(scope="module")
+def scheduler():
+    """The address of a Dask scheduler on loopback, with two worker processes."""
+    from distributed import LocalCluster
+
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard": False},
+    }
+    with LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **options) as cluster:
+        yield cluster.scheduler_address
+
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

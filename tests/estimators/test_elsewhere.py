@@ -9,7 +9,7 @@ import naive
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client
 from sklearn.exceptions import ConvergenceWarning
 
 from cardume import SOM, GeneticClustering, GeneticKMeans, KMeans, Regions, datasets
@@ -17,17 +17,6 @@ from cardume.blocks import disk
 
 X = np.random.default_rng(0).lognormal(size=(3000, 3))
 WEIGHTS = np.random.default_rng(1).integers(3, size=3000) * (np.arange(3000) > 1500)
-
-
-@pytest.fixture(scope="module")
-def scheduler():
-    options = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False},
-    }
-    with LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **options) as cluster:
-        yield cluster.scheduler_address
 
 
 @pytest.fixture

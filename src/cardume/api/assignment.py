@@ -1,7 +1,8 @@
 """What `Model.assign` returns."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any, get_args
 
@@ -9,8 +10,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from cardume.api.counts import Counts, counts_of
 from cardume.api.labelling import Labelling, title
-from cardume.api.saving import Folder, Inputs, Targets, cluster_targets, save_table
+from cardume.api.saving import Folder, Inputs, Targets, cluster_targets, save_stream, save_table
+from cardume.api.stream import Stream, as_series
 from cardume.io.output import check_target, together
 from cardume.io.text import panels, paragraphs, shorten
 from cardume.workflow.assigning import Findings
@@ -31,27 +34,32 @@ class Assignment:
     _labelling: Labelling
     _found: Findings
     _model_path: Path | None
+    _counts: Counts
+    _stream: Stream | None = None
+    """For a file that is read in passes. The labelling and the findings are then of a sample."""
 
     @cached_property
     def table(self) -> Any:
         """Every input row and column, plus `cluster`, `distance` and `unusual`: the input's kind
         of frame, or Polars."""
+        if self._stream:
+            self._stream.refuse_table()
         return self._labelling.source.labelled(self._added())
 
     @cached_property
     def labels(self) -> NDArray[np.int64]:
         """Each row's cluster, or 0 for a row that has none."""
-        return self._labelling.labels
+        return self._per_row(lambda each, _: each.labels, np.int64)
 
-    @property
+    @cached_property
     def distances(self) -> NDArray[np.float64]:
         """From each row to the center that placed it, after preparation; NaN with no cluster."""
-        return self._found.placed.distances
+        return self._per_row(lambda _, found: found.placed.distances, np.float64)
 
-    @property
+    @cached_property
     def unusual(self) -> NDArray[np.bool_]:
         """Whether each row is far from its center, or has a category that the fit never saw."""
-        return self._found.unusual
+        return self._per_row(lambda _, found: found.unusual, bool)
 
     @property
     def drift(self) -> dict[str, str]:
@@ -78,11 +86,13 @@ class Assignment:
         inputs = [*source.inputs, self._model_path]
         targets = target_files(target, format, map, inputs=inputs, force=force)
         with together() as stage:
+            if self._stream:
+                return save_stream(stage, self._stream, self._labelling, targets)
             return save_table(stage, source, self._added(), self.map, targets)
 
     def summary(self, width: int = 80) -> str:
         """Where the rows went and what is unlike the fit, no wider than `width` characters."""
-        labelling, placed = self._labelling, np.count_nonzero(self.labels)
+        labelling, placed = self._labelling, self._counts.sizes.sum()
         source, model = labelling.source, labelling.model
         opening = [
             f"Placed {counted(int(placed), 'row')} of {source.name} in the "
@@ -91,10 +101,15 @@ class Assignment:
             *source.location.notes,
             *labelling.notes,
         ]
+        if self._stream:
+            opening.append(
+                f"{self._stream.size.reason}, so it was read in passes. Its columns are compared "
+                f"with the fit's on a sample of {counted(source.table.cells.height, 'row')}."
+            )
         if left := len(self) - placed:
             lack = "no value to go by" + " or no place" * model.needs_places
             opening.append(f"Rows with {lack} ({left:,}) get no cluster, but are in the output.")
-        if partial := int(labelling.has_blanks.sum()):
+        if partial := self._counts.partial:
             opening.append(f"Blanks in {counted(partial, 'row')}: placed by their other values.")
         if caveat := CAVEATS.get(model.rule):
             opening.append(caveat)
@@ -107,20 +122,22 @@ class Assignment:
         return self.table[key]
 
     def __len__(self) -> int:
-        return len(self.distances)
+        return self._counts.rows
 
     def __repr__(self) -> str:
         return self.summary()
 
     def _added(self) -> pl.DataFrame:
-        distance = pl.Series(self.distances, nan_to_null=True)
-        return self._labelling.added(distance=distance, unusual=pl.Series(self.unusual))
+        return self._labelling.added(**as_series(new_columns(self._found)))
+
+    def _per_row(self, pick: Callable[[Labelling, Findings], Any], kind: Any) -> Any:
+        if self._stream:
+            return self._stream.gather(self._labelling, pick, kind)
+        return pick(self._labelling, self._found)
 
     def _shares(self, width: int) -> str:
-        model, owners = self._labelling.model, self._labelling.clusters[0] + 1
-        top, fitted = model.tier(0), model.rows
-        sizes = np.bincount(owners, minlength=len(top) + 1)[1:]
-        unusual = np.bincount(owners[self.unusual], minlength=len(top) + 1)[1:]
+        top, fitted = self._labelling.model.tier(0), self._labelling.model.rows
+        sizes, unusual = self._counts.sizes, self._counts.unusual[1:]
         rows = [["Cluster", "Rows", "Share", "In the fit", "Unusual"]]
         for each, size, odd in zip(top, sizes, unusual, strict=True):
             shares = percent(size / max(sizes.sum(), 1)), percent(each.size / fitted)
@@ -128,29 +145,13 @@ class Assignment:
         return "\n".join(panels(rows, width))
 
     def _unusual_rows(self) -> str:
-        if not len(rows := np.flatnonzero(self.unusual)):
+        if not (count := int(self._counts.unusual.sum())):
             return "No row is unlike those of the fit."
-        farthest = rows[np.argsort(-self.distances[rows], kind="stable")[:3]]
-        shown = "; ".join(self._oddity(int(row)) for row in farthest)
+        shown = "; ".join(words for _, words in self._counts.farthest)
         return (
-            f"Rows unlike those of the fit: {len(rows):,} ({percent(len(rows) / len(self))}), "
+            f"Rows unlike those of the fit: {count:,} ({percent(count / len(self))}), "
             f"marked in the column {self._labelling.source.unused_name('unusual')}. "
-            f"{'The farthest: ' * (len(rows) > 1)}{shown[0].upper()}{shown[1:]}."
-        )
-
-    def _oddity(self, row: int) -> str:
-        """The row, and the column in which it is farthest from its cluster."""
-        model, source = self._labelling.model, self._labelling.source
-        cluster = model.clusters[self._labelling.clusters[-1][row]]
-        values = np.array(self._found.values.row(row), np.float64)
-        center = np.array(list(cluster.center.values()), np.float64)
-        deviations = np.array([norm.deviation or 1e-100 for norm in model.norms])
-        gaps = np.nan_to_num(abs(values - center) / deviations)
-        if gaps[at := int(gaps.argmax())] < 2:
-            return source.describe_row(row)
-        return (
-            f"{source.describe_row(row)} has {model.norms[at].column} {values[at]:,.6g} "
-            f"against {center[at]:,.6g} in cluster {cluster.code}"
+            f"{'The farthest: ' * (count > 1)}{shown[0].upper()}{shown[1:]}."
         )
 
     def _unlike_columns(self) -> list[str]:
@@ -160,6 +161,17 @@ class Assignment:
         texts = [f"- {column}: {how}" for column, how in self.drift.items()]
         more = [f"- and {len(texts) - MOST_SHOWN:,} more"] * (len(texts) > MOST_SHOWN)
         return ["Columns unlike those of the fit:", *texts[:MOST_SHOWN], *more]
+
+
+def new_columns(found: Findings) -> dict[str, np.ndarray]:
+    return {"distance": found.placed.distances, "unusual": found.unusual}
+
+
+def streamed(sample: Labelling, found: Findings, path: Path | None, stream: Stream) -> Assignment:
+    """Go over all rows once, so that any fault shows before a file is written."""
+    counts = reduce(Counts.merged, (counts_of(*each) for each in stream.found(sample)))
+    sample = replace(sample, blanks_elsewhere=counts.partial > 0)
+    return Assignment(sample, found, path, counts, stream)
 
 
 def target_files(

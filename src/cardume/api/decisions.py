@@ -18,7 +18,7 @@ from cardume.workflow.profiles import Profiles
 from cardume.workflow.tiers import Plan, Tier
 
 
-def on_search(data: Prepared, plan: Plan, tiers: list[Tier]) -> list[str]:
+def on_search(data: Prepared, plan: Plan, tiers: list[Tier], n_partial: int) -> list[str]:
     notes, found, is_regions = [], len(tiers[0].codes), plan.search.method == "regions"
     if plan.k is None and is_regions:
         notes.append(f"With no -k, the search made as many regions as --min-size allows: {found}.")
@@ -34,9 +34,9 @@ def on_search(data: Prepared, plan: Plan, tiers: list[Tier]) -> list[str]:
     codes = (code for tier in tiers[2:3] for code in tier.codes)
     if risky := next((code for code in codes if re.fullmatch(r"\d+e\d+", code)), None):
         notes.append(f"Excel reads a code such as {risky} in CSV as a number: use --format xlsx.")
-    if data.has_blanks.any():
+    if n_partial:
         notes.append(
-            f"Blanks in {counted(int(data.has_blanks.sum()), 'row')}: placed by their other values"
+            f"Blanks in {counted(n_partial, 'row')}: placed by their other values"
             f"{' and their neighbors' * is_regions}, and marked in the column "
             f"{data.source.unused_name('has_blanks')}. Centers and sums use known values only."
         )

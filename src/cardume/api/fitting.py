@@ -1,6 +1,7 @@
 """`cardume.fit`: read, prepare, search, describe."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,25 +15,30 @@ from cardume.api.labelling import Labelling
 from cardume.api.model import Model, load
 from cardume.api.modelling import classify
 from cardume.api.result import Result
+from cardume.api.stream import Stream, clarity_column
 from cardume.io.options import FileOptions
 from cardume.workflow.cautions import cautions
-from cardume.workflow.choosing import check_k_max, chosen_k, diagnose
+from cardume.workflow.choosing import check_k_max, chosen_k, diagnose, without_labels
 from cardume.workflow.classification import Classification
 from cardume.workflow.column_options import ColumnOptions
 from cardume.workflow.matching import check_comparable, matched
 from cardume.workflow.naming import Naming, check_planned, read_names, usable
 from cardume.workflow.options import (
     ClusterOptions,
+    LargeOptions,
     PlaceOptions,
     RegionOptions,
     RunOptions,
     SearchOptions,
 )
+from cardume.workflow.passes import Outcome, Passes
 from cardume.workflow.prepare import Prepared, prepare
+from cardume.workflow.remote import connected
 from cardume.workflow.roles import Role
 from cardume.workflow.running import agreement, row_sizes, shows_neighbors
 from cardume.workflow.search import check_enough_rows, geographic_option, too_large_for_paper_ga
 from cardume.workflow.source import Source
+from cardume.workflow.streaming import TooLarge, place_option, sequential_option, too_large
 from cardume.workflow.tiers import Plan, Tier, finds_k
 
 
@@ -43,13 +49,14 @@ def fit(
     *,
     k_max: int | None = None,
     progress: Callable[[float, float], None] | None = None,
-    _on_reading: Callable[[Source], None] | None = None,
+    _on_reading: Callable[[Source | TooLarge], None] | None = None,
     choice: ColumnOptions,
     clusters: ClusterOptions,
     search: SearchOptions,
     regions: RegionOptions,
     place: PlaceOptions,
     run: RunOptions,
+    large: LargeOptions,
     reading: FileOptions,
 ) -> Result:
     """Find the best k groups in a table or on a map. This is what `cardume fit` does.
@@ -87,38 +94,61 @@ def fit(
     old = _earlier(clusters.like)
     check_k_max(k_max)
     inherited = old.tiers if old and k is None and not finds_k(search, regions) else None
-    plan = Plan(k, inherited if clusters.tiers is None else clusters.tiers, search, regions, run)
+    counts = inherited if clusters.tiers is None else clusters.tiers
+    plan = Plan(k, counts, search, regions, run, large.checkpoint)
     names = {} if clusters.names is None else read_names(clusters.names)
     check_planned(names, plan.counts, may_differ=old is not None)
 
+    if large.scheduler is not None and (option := sequential_option(plan)):
+        raise ValueError(f"--scheduler does not work with {option}. Leave one of them out.")
+    if size := too_large(source, large.memory):
+        size.refuse(sequential_option(plan) or place_option(place) or "--tiers" * (plan.depth > 1))
+        if _on_reading:
+            _on_reading(size)
+
+    with connected(large.scheduler) as plan.client:
+        passes = size and Passes(size, reading, choice, place)
+        data = passes.data if passes else _in_memory(source, reading, choice, place, plan)
+        if _on_reading:
+            _on_reading(data.source)
+        if old:
+            check_comparable(data, old)
+        diagnosis = None
+        if plan.chooses_k:
+            diagnosis = diagnose(data, None, k_max, run)
+            plan.settle_on(chosen_k(data, diagnosis, regions))
+        if plan.k is not None and not passes:
+            _check_size(data, plan.k, search)
+        has_neighbors = not geographic_option(search) and shows_neighbors(data)
+        whole = passes.search(plan, progress) if passes else None
+        tiers = [whole.tier] if whole else plan.find(data, progress)
+    plan.client = None
+    if whole:
+        if diagnosis and len(whole.data.rows) > len(data.rows):
+            diagnosis = without_labels(diagnosis)
+        data = whole.data
+    tests = Tests(data, len(tiers[0].codes), k_max, run, plan.is_interrupted, diagnosis)
+    options = choice, clusters, search, regions, place, run, LargeOptions(large.memory), reading
+    typed = command("fit", source, {"k": k, "k_max": k_max}, *options)
+    return _described(tests, plan, tiers, old, names, has_neighbors, typed, whole)
+
+
+def _in_memory(
+    source: Any, reading: FileOptions, choice: ColumnOptions, place: PlaceOptions, plan: Plan
+) -> Prepared:
+    search = plan.search
     is_regions = search.method == "regions"
     needs_graph_only = is_regions or search.fitness == "spatial"
     has_own_graph = not isinstance(place.neighbors, str | None)
-    data = prepare(
+    return prepare(
         source,
         reading,
         choice,
         place,
-        {Role.SIZE: regions.size},
+        {Role.SIZE: plan.regions.size},
         placed_for=None if needs_graph_only and has_own_graph else geographic_option(search),
         keep_empty=is_regions,
     )
-    if _on_reading:
-        _on_reading(data.source)
-    if old:
-        check_comparable(data, old)
-    diagnosis = None
-    if plan.chooses_k:
-        diagnosis = diagnose(data, None, k_max, run)
-        plan.settle_on(chosen_k(data, diagnosis, regions))
-    if plan.k is not None:
-        _check_size(data, plan.k, search)
-    has_neighbors = not geographic_option(search) and shows_neighbors(data)
-    tiers = plan.find(data, progress)
-    tests = Tests(data, len(tiers[0].codes), k_max, run, plan.is_interrupted, diagnosis)
-    options = choice, clusters, search, regions, place, run, reading
-    typed = command("fit", source, {"k": k, "k_max": k_max}, *options)
-    return _described(tests, plan, tiers, old, names, has_neighbors, typed)
 
 
 def _described(
@@ -129,17 +159,23 @@ def _described(
     names: Naming,
     has_neighbors: bool,
     typed: str,
+    whole: Outcome | None,
 ) -> Result:
+    """With the `whole` of a file, the rest is of its sample."""
     data = tests.data
     tiers, match = matched(tiers, data, old) if old else (tiers, None)
-    profiles = [data.profile(tier.labels) for tier in tiers]
+    whole = whole and whole.renumbered(tiers[0])
+    n_partial = whole.n_partial if whole else int(data.has_blanks.sum())
+    profiles = [whole.profiles] if whole else [data.profile(tier.labels) for tier in tiers]
     model = classify(data, plan, tiers, profiles, old)
     names, unused = usable(names, list(model.positions))
     model = model.named(names)
     positions = [
         data.for_every_row(tier.labels + model.positions[tier.codes[0]] + 1) - 1 for tier in tiers
     ]
-    labelling = Labelling(data.source, model, positions, data.for_every_row(data.has_blanks))
+    labelling = Labelling(
+        data.source, model, positions, data.for_every_row(data.has_blanks), n_partial > 0
+    )
 
     top, estimator, sizes = tiers[0].labels, plan.estimator, row_sizes(data)
     if geographic_option(plan.search):
@@ -148,7 +184,7 @@ def _described(
         geography = Geography(agreement(top, data) if has_neighbors else None)
     notes = (
         data.notes
-        + decisions.on_search(data, plan, tiers)
+        + decisions.on_search(data, plan, tiers, n_partial)
         + cautions(data, top, plan.search.method == "regions")
     )
     if old:
@@ -171,6 +207,7 @@ def _described(
             for tier in tiers
         ],
         _geography=geography,
+        _stream=whole and Stream(whole.size, whole.batches, partial(clarity_column, whole.centers)),
     )
 
 

@@ -21,6 +21,8 @@ class Labelling:
     clusters: list[NDArray[np.intp]]
     """For each tier, every row's position in the model's clusters, or -1."""
     has_blanks: NDArray[np.bool_]
+    blanks_elsewhere: bool = False
+    """For part of a file, whether any other part has blanks."""
 
     @property
     def labels(self) -> NDArray[np.int64]:
@@ -49,7 +51,7 @@ class Labelling:
             if any(cluster.name for cluster in tier):
                 names = pl.Series([cluster.name for cluster in tier], dtype=pl.String)
                 columns[unused(f"{name}_name")] = names.gather(own)
-        if self.has_blanks.any():
+        if self.blanks_elsewhere or self.has_blanks.any():
             others["has_blanks"] = pl.Series(self.has_blanks)
         return pl.DataFrame(columns | {unused(name): each for name, each in others.items()})
 

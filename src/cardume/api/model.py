@@ -1,23 +1,30 @@
 """`cardume.load`: a classification that can be used again."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from cardume.api.assignment import Assignment
+from cardume.api.assignment import Assignment, new_columns, streamed
+from cardume.api.counts import counts_of
 from cardume.api.keywords import flat_keywords
 from cardume.api.labelling import Labelling, title
 from cardume.api.saving import Folder
+from cardume.api.stream import Stream
 from cardume.api.summary import METHODS, counted
+from cardume.io.batches import open_batches
 from cardume.io.options import FileOptions
 from cardume.io.output import check_target, together
 from cardume.io.text import paragraphs
 from cardume.workflow.assigning import examine
 from cardume.workflow.classification import Classification
 from cardume.workflow.codes import numbers
+from cardume.workflow.columns import find_columns
 from cardume.workflow.model_file import NAME, as_json, model_path, read_model
 from cardume.workflow.naming import read_names
 from cardume.workflow.options import PlaceOptions
+from cardume.workflow.sampling import draw_sample
+from cardume.workflow.streaming import TooLarge, place_option, too_large
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,13 +56,23 @@ class Model:
         return {int(each.code): each.color for each in self._classification.tier(0)}
 
     @flat_keywords
-    def assign(self, source: Any, *, place: PlaceOptions, reading: FileOptions) -> Assignment:
+    def assign(
+        self,
+        source: Any,
+        *,
+        memory: str | None = None,
+        _on_reading: Callable[[TooLarge], None] | None = None,
+        place: PlaceOptions,
+        reading: FileOptions,
+    ) -> Assignment:
         """Place new rows in the clusters. This is what `cardume assign` does.
 
         Parameters
         ----------
         source : path or data frame
             It needs the model's `columns`, in any order and letter case.
+        memory : str, optional
+            The memory to stay within, such as "2GB". A larger file is read in passes.
         {options}
 
         Examples
@@ -67,9 +84,20 @@ class Model:
         [(1, False), (2, False), (2, True)]
         """
         model = self._classification
+        if size := too_large(source, memory):
+            model.check_can_place()
+            size.refuse(place_option(place) or "a model with geography" * model.needs_places)
+            if _on_reading:
+                _on_reading(size)
+            batches = open_batches(size.path, reading, size.allowed)
+            columns = find_columns(batches.form, model.preparation.inputs)
+            classes = [columns[f.column] for f in model.preparation.features if f.level is not None]
+            source = draw_sample(batches, size.allowed, classes)
         found = examine(model, source, place, reading)
         labelling = Labelling(found.source, model, found.placed.clusters, found.has_blanks)
-        return Assignment(labelling, found, self._path)
+        if size:
+            return streamed(labelling, found, self._path, Stream(size, batches, new_columns))
+        return Assignment(labelling, found, self._path, counts_of(labelling, found))
 
     def named(self, names: Any) -> "Model":
         """A copy with these names: a list for the top tier, or a mapping from numbers or codes."""

@@ -1,6 +1,5 @@
 """What `cardume.fit` returns."""
 
-import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,37 +9,21 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cardume.api import decisions, tables
+from cardume.api import tables
 from cardume.api.examination import Examination, Tests
-from cardume.api.geography import Geography, describe
+from cardume.api.geography import Geography
 from cardume.api.headline import headline
-from cardume.api.labelling import Labelling, title
+from cardume.api.labelling import Labelling
 from cardume.api.model import Model
+from cardume.api.result_files import save_result, target_files
+from cardume.api.result_text import summary_of, trust_in
 from cardume.api.saving import (
     Folder,
-    Inputs,
-    Targets,
-    cluster_targets,
-    report_names,
-    save_report,
-    save_table,
 )
-from cardume.api.summary import (
-    CUT_SHORT,
-    caveat,
-    centers,
-    map_quality,
-    overview,
-    portraits,
-    quality,
-    trust,
-)
+from cardume.api.stream import Stream
 from cardume.diagnostics.choice import Choice
 from cardume.geo.islands import Link
-from cardume.io.output import together, write_table
-from cardume.io.text import paragraphs
 from cardume.workflow.matching import Match
-from cardume.workflow.model_file import NAME, as_json
 from cardume.workflow.naming import read_names
 from cardume.workflow.options import Format, Image
 from cardume.workflow.portraits import Description
@@ -50,8 +33,6 @@ from cardume.workflow.running import Baseline
 
 if TYPE_CHECKING:
     from cardume.api.gallery import Charts
-
-PROFILES = "profiles.csv"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,10 +75,14 @@ class Result:
     _totals: list[dict[str, NDArray[Any]]]
     """For each tier, each cluster's total of any size column, under that column's name."""
     _geography: Geography
+    _stream: Stream | None = None
+    """For a file that is read in passes. The examination and the labelling are then of a sample."""
 
     @cached_property
     def labels(self) -> NDArray[np.int64]:
         """Each row's cluster, or 0 for a row that has none."""
+        if self._stream:
+            return self._stream.gather(self._labelling, lambda each, _: each.labels, np.int64)
         return self._labelling.labels
 
     @property
@@ -105,9 +90,11 @@ class Result:
         """``"cluster"``, unless the input had a column of that name."""
         return self._labelling.column
 
-    @property
+    @cached_property
     def has_blanks(self) -> NDArray[np.bool_]:
         """Whether each row was placed although some of its values are blank."""
+        if self._stream:
+            return self._stream.gather(self._labelling, lambda each, _: each.has_blanks, bool)
         return self._labelling.has_blanks
 
     @property
@@ -180,7 +167,9 @@ class Result:
             self.k,
             is_chosen=plan.chooses_k,
             is_spatial=plan.is_spatial,
-            shape_column=self._labelling.source.unused_name("cluster_by_shape"),
+            shape_column=None
+            if self._stream
+            else self._labelling.source.unused_name("cluster_by_shape"),
         )
 
     @cached_property
@@ -188,18 +177,24 @@ class Result:
         """What each cluster is like, in numbers and in words."""
         return self._describe(0)
 
-    @property
+    @cached_property
     def clarity(self) -> NDArray[np.float64]:
         """How clearly each row belongs: 1 at its center, 0 on a border or nearer another center.
 
         NaN for a row with no cluster, and where there is only one.
         """
+        if stream := self._stream:
+            return stream.gather(
+                self._labelling, lambda _, found: stream.columns(found)["clarity"], float
+            )
         return self._examination.clarity
 
     @cached_property
     def table(self) -> Any:
         """Every input row and column, plus `cluster` and `clarity`: the input's kind of frame, or
         Polars."""
+        if self._stream:
+            self._stream.refuse_table()
         return self._labelling.source.labelled(self._added())
 
     @cached_property
@@ -282,47 +277,13 @@ class Result:
         force: bool = False,
     ) -> list[Path]:
         """Do as `save` does, and return the path of every file."""
-        source = self._labelling.source
-        targets = target_files(folder, format, map, charts, inputs=source.inputs, force=force)
-        files, is_refit = targets.files, targets.files["model"].exists()
-        with together() as stage:
-            saved = save_table(stage, source, self._added(), self.map, targets)
-            stage(files["model"]).write_text(as_json(self._labelling.model), "utf-8", newline="")
-            table = self._every_profile()
-            write_table(table, table.columns, stage(files["profiles"]))
-            saved += [files["profiles"], files["model"], *save_report(stage, self, targets, report)]
-        # Users give such names to files of their own, so these are not deleted.
-        for path in (saved[0].with_name(name) for name in ("map.png", "map.svg")):
-            if is_refit and path.exists() and path not in saved:
-                warnings.warn(f"{path} was left as it was, and is not of this fit.", stacklevel=2)
-        return saved
+        inputs = self._labelling.source.inputs
+        targets = target_files(folder, format, map, charts, inputs=inputs, force=force)
+        return save_result(self, targets, report)
 
     def summary(self, width: int = 80) -> str:
         """The result in words and a table, no wider than `width` characters."""
-        source, model, top = self._labelling.source, self._labelling.model, self._profiles[0]
-        opening = [overview(source.name, top, self.method, model.preparation.describe())]
-        is_regions = self.method == "regions"
-        geography = describe(self._geography, self.variance_explained, source, is_regions)
-        closing = [quality(top), *geography, self._trust()]
-        if self.quantization_error is not None and self.topographic_error is not None:
-            closing.insert(1, map_quality(self.quantization_error, self.topographic_error))
-        if self.k == 1 and self._examination.plan.chooses_k:
-            closing = []  # There was nothing to search for.
-        if self.match:
-            closing += decisions.on_match(self.match)
-        codes = [each.code for each in model.tier(0)]
-        parts = [
-            paragraphs(opening + self.notes, width),
-            centers(top, codes, self._totals[0], width),
-        ]
-        if names := [title(each) for each in model.tier(0) if each.name]:
-            parts.insert(1, paragraphs([f"Names: {'; '.join(names)}"], width))
-        if len(self._profiles) > 1:
-            parts.append(decisions.on_tiers(model, self._profiles, width))
-        if self.k > 1:
-            parts.append(portraits(self.descriptions, self._examination.stability[1], width))
-        parts = [paragraphs(self.headline, width), *parts, paragraphs(closing, width)]
-        return "\n\n".join(filter(None, parts))
+        return summary_of(self, width)
 
     def __repr__(self) -> str:
         return self.summary()
@@ -350,35 +311,5 @@ class Result:
         model = self._labelling.model
         return tables.centers_table(model, depth, self._profiles[depth], self._totals[depth])
 
-    def _every_profile(self) -> pl.DataFrame:
-        described = [self.descriptions, *map(self._describe, range(1, len(self._profiles)))]
-        tiers = (
-            pl.DataFrame(tables.full_table(self._profile_columns(depth), each, self.columns))
-            for depth, each in enumerate(described)
-        )
-        return pl.concat(tiers, how="vertical_relaxed").fill_nan(None)
-
     def _trust(self) -> str:
-        if self.interrupted:
-            return CUT_SHORT
-        if self.evidence is None:
-            return caveat(self.method, self.fitness)
-        if self._labelling.model.rule == "size-limits":
-            return trust(self.evidence, "error within the limits on size")
-        if self.without_geography:
-            return trust(self.evidence, "error once geography is counted")
-        return trust(self.evidence)
-
-
-def target_files(
-    folder: Folder,
-    format: Format,
-    map: Image | None,
-    charts: Image | None,
-    *,
-    inputs: Inputs,
-    force: bool,
-) -> Targets:
-    """The files that a result would be saved to, or an error if any may not be."""
-    others = {"model": NAME, "profiles": PROFILES} | report_names(charts)
-    return cluster_targets(folder, format, others, map, inputs, force)
+        return trust_in(self)

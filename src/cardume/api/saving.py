@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 import polars as pl
 
+from cardume.api.labelling import Labelling
+from cardume.api.stream import Stream
 from cardume.io.output import check_target
 from cardume.io.staging import Stage
 from cardume.workflow.options import Format, Image, check_choice
 from cardume.workflow.source import Source
+from cardume.workflow.streaming import TooLarge
 
 if TYPE_CHECKING:
     from cardume.api.comparison import Comparison
@@ -33,8 +36,16 @@ class Targets(NamedTuple):
     stale: list[Path]
     """Of an earlier result. They would pass for this one's."""
 
-    def check_suits(self, source: Source) -> None:
+    def _check_streams(self, size: TooLarge) -> None:
+        """Refuse what cannot be written a batch at a time."""
+        size.refuse("--map" if "map" in self.files else None)
+        suffix = self.files["table"].suffix.lower()
+        size.refuse(None if suffix in (".csv", ".parquet") else f"writing {suffix}")
+
+    def check_suits(self, source: Source | TooLarge) -> None:
         """Refuse what this table cannot be saved as."""
+        if isinstance(source, TooLarge):
+            return self._check_streams(source)
         if "map" in self.files:
             source.places_for("A map")
         if self.files["table"].suffix.lower() == ".xlsx":
@@ -111,6 +122,19 @@ def save_report(
     return saved
 
 
+def save_stream(stage: Stage, stream: Stream, sample: Labelling, targets: Targets) -> list[Path]:
+    """Stage the table of a file that is read in passes."""
+    targets.check_suits(stream.size)
+    stream.write(sample, stage(targets.files["table"]))
+    _remove_stale(stage, targets)
+    return [targets.files["table"]]
+
+
+def _remove_stale(stage: Stage, targets: Targets) -> None:
+    for path in filter(None, [*targets.stale, targets.files.get("shapes")]):
+        stage.remove(path)  # Unless it has just been staged.
+
+
 def save_table(
     stage: Stage, source: Source, added: pl.DataFrame, draw: Callable[[], Any], targets: Targets
 ) -> list[Path]:
@@ -131,6 +155,5 @@ def save_table(
 
         image: Any = files["map"].suffix[1:]
         stage(files["map"]).write_bytes(render(draw(), image))
-    for path in filter(None, [*targets.stale, files.get("shapes")]):
-        stage.remove(path)  # Unless it has just been staged.
+    _remove_stale(stage, targets)
     return tables + ([files["map"]] if "map" in files else [])

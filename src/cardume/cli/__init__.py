@@ -68,7 +68,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         complain(str(error))
         return 1
     except MemoryError:
-        complain("The table does not fit in memory. Use fewer rows or columns.")
+        complain(
+            "The table does not fit in memory. Use fewer rows or columns, or a lower --memory."
+        )
         return 1
     except KeyboardInterrupt:
         complain("Stopped by Ctrl-C before a result was written.")

@@ -18,6 +18,7 @@ def assign(
     format: Format | None = None,
     map: options.Map = None,
     force: options.Force = False,
+    memory: str | None = None,
     place: options.Place | None = None,
     reading: options.Reading | None = None,
 ) -> None:
@@ -31,14 +32,16 @@ def assign(
         A .csv, .xlsx, .parquet or .gpkg file, or a folder for clusters.csv.
     format
         With a folder, the format of the table. By default, csv.
+    memory
+        The memory to stay within, such as 2GB. A larger file is read in passes.
     """
     from cardume import api
     from cardume.api.assignment import target_files
 
     given, model = options.keywords(place, reading), api.load(folder)
     # Refuse now what would be refused after reading a long file.
-    target_files(output, format, map, inputs=[file, given.get("boundaries")], force=force)
+    targets = target_files(output, format, map, inputs=[file, given.get("boundaries")], force=force)
     with watching():
-        assignment = model.assign(file, **given)
+        assignment = model.assign(file, memory=memory, _on_reading=targets.check_suits, **given)
         saved = assignment.save(output, format=format, map=map, force=force)
     show(assignment, saved)

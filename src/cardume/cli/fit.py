@@ -27,6 +27,7 @@ def fit(
     regions: options.Regions | None = None,
     place: options.Place | None = None,
     run: options.Run | None = None,
+    large: options.Large | None = None,
     reading: options.Reading | None = None,
 ) -> int:
     """Find the best k groups in a table or on a map.
@@ -44,9 +45,9 @@ def fit(
         The format of the table.
     """
     from cardume import api
-    from cardume.api.result import target_files
+    from cardume.api.result_files import target_files
 
-    given = options.keywords(choice, clusters, search, regions, place, run, reading)
+    given = options.keywords(choice, clusters, search, regions, place, run, large, reading)
     # Refuse now what would be refused after a long search.
     inputs = [file, given.get("boundaries")]
     targets = target_files(output, format, map, charts, inputs=inputs, force=force)

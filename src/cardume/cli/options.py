@@ -10,6 +10,7 @@ from cardume.workflow.column_options import ColumnOptions
 from cardume.workflow.options import (
     ClusterOptions,
     Image,
+    LargeOptions,
     PlaceOptions,
     RegionOptions,
     RunOptions,
@@ -28,8 +29,8 @@ OUTPUT = Parameter(name=["--output", "-o"])
 File = Annotated[
     Path,
     Parameter(
-        help="A CSV, Excel, Parquet, NumPy, GeoPackage, Shapefile or GeoJSON file, or - for "
-        "standard input, with one row for each thing to group.",
+        help="A CSV, Excel, Parquet, NumPy, GeoPackage, Shapefile or GeoJSON file, a folder of "
+        "Parquet files, or - for standard input, with one row for each thing to group.",
     ),
 ]
 Saved = Annotated[Path, Parameter(help="The folder that cardume fit wrote.")]
@@ -49,6 +50,7 @@ Search = Annotated[SearchOptions, _section("Search")]
 Regions = Annotated[RegionOptions, _section("Sizes and regions")]
 Place = Annotated[PlaceOptions, _section("Where rows lie")]
 Run = Annotated[RunOptions, _section("Running")]
+Large = Annotated[LargeOptions, _section("Large tables and long searches")]
 Reading = Annotated[
     FileOptions, _section("Reading (worked out from the file unless given)", negative_bool="no-")
 ]

@@ -1,5 +1,6 @@
-"""Tables that are not in memory: large mapped files, and Dask arrays and frames."""
+"""Tables that are not in memory: files, large mapped arrays, and Dask arrays and frames."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -23,6 +24,8 @@ def open_rows(estimator: Any, X: Any, sample_weight: Any = None, *, is_fit: bool
     """Check all but the values, and leave the rows where they are."""
     if is_dask(X):
         return _dask_parts(estimator, X, sample_weight, is_fit)
+    if isinstance(X, str | os.PathLike):
+        return _file_rows(estimator, X, sample_weight, is_fit)
     if not (isinstance(X, np.memmap) and X.ndim == 2 and X.nbytes >= disk.LARGE):
         return as_blocks(estimator, X, sample_weight, is_fit=is_fit)
     kind = as_blocks(estimator, np.array(X[:2]), None, is_fit=is_fit).table.dtype
@@ -40,6 +43,18 @@ def checked_rows(estimator: Any, X: Any, sample_weight: Any = None, *, is_fit: b
 def _batches(table: np.ndarray) -> Iterator[np.ndarray]:
     step = disk.part_rows(table)
     return (table[at : at + step] for at in range(0, len(table), step))
+
+
+def _file_rows(estimator: Any, path: Any, sample_weight: Any, is_fit: bool) -> Anywhere:
+    from cardume.io.matrix import open_matrix
+
+    example, batches = open_matrix(path)
+    kind = as_blocks(estimator, example, None, is_fit=is_fit).table.dtype
+    table = disk.spool(batches, kind)
+    weights, threads = check_weights(sample_weight, len(table)), check_threads(estimator)
+    if table.nbytes >= disk.LARGE:
+        return disk.DiskParts(table, weights, threads)
+    return Blocks(np.array(table), weights, threads)
 
 
 def _dask_parts(estimator: Any, X: Any, sample_weight: Any, is_fit: bool) -> Parts:

@@ -18,21 +18,23 @@ SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 def read_delimited(data: bytes, path: Path | None, options: FileOptions) -> Table:
     """Read the bytes of a text file, working out whatever the options leave as None."""
-    separator, decimal = options.separator, options.decimal
-    if separator is not None:
-        separator = SEPARATOR_NAMES.get(separator.lower(), separator)
-        if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
-            raise ValueError(f"--separator is {separator!r}; give one character, 'tab' or 'space'.")
-
+    decimal = options.decimal
     data = _with_plain_newlines(as_utf8(data, options.encoding).removeprefix(codecs.BOM_UTF8))
-    layout = find_layout(
-        data[: _after_lines(data, SAMPLE_ROWS)].decode(), separator, options.header
-    )
-    cells = _split(data, layout)
+    layout = layout_from(data, options)
+    cells = split_cells(data, layout)
     records = pl.int_range(1, cells.height + 1, eager=True) + layout.skip_lines
     cut = cut_table(cells, records, layout, decimal, options.totals)
     numbers = read_numbers(cut.cells, decimal=decimal, points_are_usual=layout.separator in ", ")
     return Table(cut.cells, cut.header, numbers, path, cut.records, cut.notes)
+
+
+def layout_from(data: bytes, options: FileOptions) -> Layout:
+    """Of a file that starts with this UTF-8."""
+    if (separator := options.separator) is not None:
+        separator = SEPARATOR_NAMES.get(separator.lower(), separator)
+        if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
+            raise ValueError(f"--separator is {separator!r}; give one character, 'tab' or 'space'.")
+    return find_layout(data[: after_lines(data, SAMPLE_ROWS)].decode(), separator, options.header)
 
 
 def as_utf8(data: bytes, encoding: str | None) -> bytes:
@@ -62,7 +64,7 @@ def _with_plain_newlines(data: bytes) -> bytes:
     return data.replace(b"\r\r\n", b"\n") if data.endswith(b"\r\r", 0, end) else data
 
 
-def _after_lines(data: bytes, count: int) -> int:
+def after_lines(data: bytes, count: int) -> int:
     """The offset at which that many lines end."""
     offset = 0
     for _ in range(count):
@@ -70,8 +72,8 @@ def _after_lines(data: bytes, count: int) -> int:
     return offset
 
 
-def _split(data: bytes, layout: Layout) -> pl.DataFrame:
-    """Every row below the header, as text."""
+def split_cells(data: bytes, layout: Layout, above: int = 0) -> pl.DataFrame:
+    """Every row below the header, as text. `above` counts the file's lines before this data."""
     schema = {str(column): pl.String for column in range(layout.width)}
     if layout.separator != " ":
         try:
@@ -84,14 +86,13 @@ def _split(data: bytes, layout: Layout) -> pl.DataFrame:
             )
         except pl.exceptions.PolarsError:
             pass  # Polars cannot say which line is irregular, nor whether that matters.
-    return pl.DataFrame(_split_irregular(data, layout), schema, orient="row")
+    return pl.DataFrame(_split_irregular(data, layout, above), schema, orient="row")
 
 
-def _split_irregular(data: bytes, layout: Layout) -> list[list[str | None]]:
-    # Blanking the lines above the data keeps the line numbers true.
-    text = "\n" * layout.skip_lines + data[_after_lines(data, layout.skip_lines) :].decode()
+def _split_irregular(data: bytes, layout: Layout, above: int) -> list[list[str | None]]:
+    text, above = data[after_lines(data, layout.skip_lines) :].decode(), above + layout.skip_lines
     rows = []
-    for cells, start, _ in split_rows(text, layout.separator, strict=True):
+    for cells, start, _ in split_rows(text, layout.separator, strict=True, above=above):
         if any(cell.strip() for cell in cells[layout.width :]):
             raise ValueError(
                 f"Line {start + 1} has {len(cells)} cells, but the table has {layout.width} "
@@ -100,4 +101,4 @@ def _split_irregular(data: bytes, layout: Layout) -> list[list[str | None]]:
             )
         cells += [""] * (layout.width - len(cells))
         rows.append([cell or None for cell in cells[: layout.width]])
-    return rows[layout.skip_lines :]
+    return rows

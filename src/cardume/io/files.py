@@ -17,6 +17,7 @@ from cardume.io.delimited import as_utf8, read_delimited
 from cardume.io.frames import as_frame, read_frame
 from cardume.io.options import FileOptions
 from cardume.io.packed import gunzip, list_zip, unzip
+from cardume.io.pieces import parquet_files, reading_parquet
 from cardume.io.table import Table, typed_table
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ STANDARD_INPUT = Path("/dev/stdin")  # By this name, a redirected file is never 
 
 def read_source(source: Any, options: FileOptions) -> tuple[Table, nw.DataFrame[Any] | None]:
     """Read a path, "-" for standard input, an array or a data frame, which comes back wrapped."""
+    if isinstance(source, Table):
+        return source, None
     if isinstance(source, np.ndarray | list | tuple):
         return read_array(source, options.decimal), None
     if not isinstance(source, str | os.PathLike):
@@ -44,10 +47,16 @@ def read_source(source: Any, options: FileOptions) -> tuple[Table, nw.DataFrame[
 def read_file(path: Path, options: FileOptions = FROM_THE_FILE) -> Table:
     """Read a table or a geographic file, working out whatever the options leave as None."""
     if path.is_dir():
-        raise IsADirectoryError(f"{path} is a folder. Give a file in it.")
+        return _read_folder(path, options)
     if not path.exists():
         raise FileNotFoundError(f"There is no file {path}. Check its name and folder.")
     return _unpack_and_read(path.read_bytes(), path, options, is_file=path.is_file())
+
+
+def _read_folder(path: Path, options: FileOptions) -> Table:
+    files = parquet_files(path)
+    cells = pl.concat([file.read() for file in files])
+    return _parquet_table(cells, pl.read_parquet_metadata(files[0].file), path, options)
 
 
 def _unpack_and_read(data: bytes, path: Path, options: FileOptions, *, is_file: bool) -> Table:
@@ -120,11 +129,16 @@ def _read_plain(data: bytes, path: Path, suffix: str, options: FileOptions) -> T
 
 
 def _read_parquet(data: bytes, path: Path, options: FileOptions) -> Table:
-    try:
-        cells, places = pl.read_parquet(io.BytesIO(data)), None
+    with reading_parquet(path):
+        cells = pl.read_parquet(io.BytesIO(data))
         metadata = pl.read_parquet_metadata(io.BytesIO(data))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise ValueError(f"{path} is damaged or is not Parquet ({error}). Save it again.") from None
+    return _parquet_table(cells, metadata, path, options)
+
+
+def _parquet_table(
+    cells: pl.DataFrame, metadata: dict[str, str], path: Path, options: FileOptions
+) -> Table:
+    places = None
     if "geo" in metadata:
         from cardume.io.geofiles import split_geoparquet
 

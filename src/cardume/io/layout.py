@@ -60,17 +60,17 @@ def layout_of(rows: list[Row], header: bool | None, separator: str, unit: str) -
     return Layout(separator, cells, len(cells), rows[names].end, rows[:names], unit)
 
 
-def split_rows(text: str, separator: str, *, strict: bool = False) -> Iterator[Row]:
+def split_rows(text: str, separator: str, *, strict: bool = False, above: int = 0) -> Iterator[Row]:
     """Split text into rows: slower than Polars, but it counts lines and allows stray quotes."""
     # Spaces after separators are padding where they align columns or come before quotes.
     padded = separator == " " or f'{separator} "' in text
     lines = io.StringIO(text, newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
-    start = 0
+    start = above
     try:
         for cells in reader:
-            yield Row(cells, start, reader.line_num)
-            start = reader.line_num
+            yield Row(cells, start, above + reader.line_num)
+            start = above + reader.line_num
     except csv.Error as error:
         raise ValueError(
             f"The row that starts on line {start + 1} has a quotation mark that is misplaced or "

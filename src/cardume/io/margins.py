@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import polars as pl
@@ -34,18 +36,46 @@ class Cut(NamedTuple):
     notes: list[str]
 
 
+class Middle(NamedTuple):
+    """The rows of a long file that are not at hand. They are read only if totals are in doubt."""
+
+    rows: int = 0
+    filled: frozenset[int] = frozenset()
+    """The columns that are in use."""
+    parts: Callable[[], Iterable[pl.DataFrame]] = tuple
+
+    def sums(self, names: list[str], decimal: Mark | None) -> dict[str, tuple[float, int]]:
+        """Each column's sum, and how many numbers it has."""
+        sums = dict.fromkeys(names, (0.0, 0))
+        for part in self.parts():
+            for name, read in read_numbers(part.select(names), decimal=decimal).items():
+                sums[name] = (
+                    sums[name][0] + float(read.values.sum()),
+                    sums[name][1] + read.n_numbers,
+                )
+        return sums
+
+
+NO_MIDDLE = Middle()
+
+
 def cut_table(
     cells: pl.DataFrame,
     records: pl.Series,
     layout: Layout,
     decimal: Mark | None,
     totals: bool | None,
+    middle: Middle = NO_MIDDLE,
 ) -> Cut:
     """Cut the table out of the text below the header, and name its columns."""
-    cells, records, notes = _trim_rows(cells, records, layout, decimal, totals)
+    cells, records, notes = _trim_rows(cells, records, layout, decimal, totals, middle)
     names = layout.header or [""] * layout.width
     # Spreadsheets save stray separators for cells that were once in use.
-    kept = [c for c, name in enumerate(names) if name.strip() or _holds_text(cells.to_series(c))]
+    kept = [
+        c
+        for c, name in enumerate(names)
+        if name.strip() or c in middle.filled or _holds_text(cells.to_series(c))
+    ]
     cells, names = cells[:, kept], [names[c] for c in kept]
     cells.columns = unique_names(names)
     header = names if layout.header else cells.columns
@@ -75,10 +105,11 @@ def _trim_rows(
     layout: Layout,
     decimal: Mark | None,
     totals: bool | None,
+    middle: Middle,
 ) -> tuple[pl.DataFrame, pl.Series, list[str]]:
     """Return the rows of data, the line of each, and a note on whatever else was there."""
     notes = []
-    empty = _empty_rows(cells)
+    empty = empty_rows(cells)
     if empty.any():
         cells, records = cells.filter(~empty), records.filter(~empty)
     if has_units := _is_units(cells):
@@ -89,13 +120,14 @@ def _trim_rows(
         notes.append(f"Left out the text under the table, from {footnote[:60]!r} on.")
         cells, records = cells.head(-n_footnotes), records.head(-n_footnotes)
     # In a table of one column an empty row may be a missing value, so it is worth a word.
-    if inside := records.len() and records[-1] - layout.skip_lines - has_units - records.len():
+    count = records.len() + middle.rows
+    if inside := count and records[-1] - layout.skip_lines - has_units - count:
         notes.append(f"Left out {inside:,} empty row{'s' * (inside > 1)}.")
 
     def is_totals(place: int, others: pl.DataFrame) -> bool:
         if totals is False or cells.height <= 2:
             return False
-        reason, is_sure = _why_totals(cells[place], others, decimal)
+        reason, is_sure = _why_totals(cells[place], others, decimal, middle)
         if reason and not (is_sure or totals):
             raise ValueError(
                 f"{layout.unit.title()} {records[place]} may be a row of totals, since {reason}, "
@@ -112,7 +144,7 @@ def _trim_rows(
     return cells, records, notes
 
 
-def _empty_rows(cells: pl.DataFrame) -> pl.Series:
+def empty_rows(cells: pl.DataFrame) -> pl.Series:
     empty = pl.repeat(True, cells.height, eager=True)
     for column in cells.iter_columns():
         empty &= column.str.strip_chars().fill_null("") == ""
@@ -149,34 +181,44 @@ def _spaced_out(records: pl.Series) -> bool:
     return 2 * (records.diff() > 1).sum() > len(records)
 
 
-def _why_totals(row: pl.DataFrame, others: pl.DataFrame, decimal: Mark | None) -> tuple[str, bool]:
+def _why_totals(
+    row: pl.DataFrame, others: pl.DataFrame, decimal: Mark | None, middle: Middle
+) -> tuple[str, bool]:
     """Say why a row looks like totals, if it does, and whether that is beyond doubt."""
     cells = row.row(0, named=True)
     texts = ((name, cell) for name, cell in cells.items() if cell and not is_number(cell))
     name, label = next(texts, ("", ""))
     names = [name for name, cell in cells.items() if cell and is_number(cell)]
     figures = pl.concat([row, others]).select(names[:: len(names) // ENOUGH_COLUMNS + 1])
-    has_gaps = any(not cell and others[name].null_count() == 0 for name, cell in cells.items())
+
+    def anywhere(holds: Callable[[pl.DataFrame], bool]) -> bool:
+        return any(map(holds, chain([others], middle.parts())))
+
+    def has_gap(name: str) -> bool:
+        return not cells[name] and not anywhere(lambda part: part[name].has_nulls())
+
     # A label that other rows share is a category, as in men, women, total.
-    if TOTAL.match(label) and not (others[name] == label).any():
-        return f"it is labelled {label!r}", has_gaps or _has_sum_or_mean(figures, decimal)
-    odds = _odds_of_sums(figures, decimal)
-    return "it is the sum of the other rows" if odds else "", has_gaps or odds >= SURE_ODDS
+    if TOTAL.match(label) and not anywhere(lambda part: (part[name] == label).any()):
+        is_sure = _has_sum_or_mean(figures, decimal, middle) or any(map(has_gap, cells))
+        return f"it is labelled {label!r}", is_sure
+    if odds := _odds_of_sums(figures, decimal, middle):
+        return "it is the sum of the other rows", odds >= SURE_ODDS or any(map(has_gap, cells))
+    return "", False
 
 
-def _has_sum_or_mean(figures: pl.DataFrame, decimal: Mark | None) -> bool:
+def _has_sum_or_mean(figures: pl.DataFrame, decimal: Mark | None, middle: Middle) -> bool:
     """Whether the first row sums or averages the others in any column, to three digits."""
-    for read in read_numbers(figures, decimal=decimal).values():
+    more = middle.sums(figures.columns, decimal)
+    for name, read in read_numbers(figures, decimal=decimal).items():
         total, parts = read.values[0], read.values[1:].drop_nulls()
-        matches = (
-            math.isclose(total or 0, parts.sum() / by, rel_tol=2e-3) for by in (1, len(parts) or 1)
-        )
+        whole, count = float(parts.sum()) + more[name][0], len(parts) + more[name][1]
+        matches = (math.isclose(total or 0, whole / by, rel_tol=2e-3) for by in (1, count or 1))
         if total and parts.n_unique() > 1 and any(matches):
             return True
     return False
 
 
-def _odds_of_sums(figures: pl.DataFrame, decimal: Mark | None) -> float:
+def _odds_of_sums(figures: pl.DataFrame, decimal: Mark | None, middle: Middle) -> float:
     """Roughly, the odds against the first row summing the others by chance; 0 if it does not.
 
     Rates never add up, so a third of the columns is enough.
@@ -190,9 +232,10 @@ def _odds_of_sums(figures: pl.DataFrame, decimal: Mark | None) -> float:
     largest = [name for name, values in filled.items() if values.abs().arg_max() == 0]
     if len(largest) < needed:
         return 0
-    odds = []
-    for read in read_numbers(figures[largest], decimal=decimal).values():
+    odds, more = [], middle.sums(largest, decimal)
+    for name, read in read_numbers(figures[largest], decimal=decimal).items():
         total, parts = read.values[0], read.values[1:]
-        if total and (parts != 0).sum() > 2 and math.isclose(total, parts.sum(), rel_tol=1e-4):
+        whole = float(parts.sum()) + more[name][0]
+        if total and (parts != 0).sum() > 2 and math.isclose(total, whole, rel_tol=1e-4):
             odds.append(abs(total) if total.is_integer() else SURE_ODDS)
     return math.prod(odds) if len(odds) >= needed else 0

@@ -1,6 +1,7 @@
 """Numbers as people spell them: decimal commas, thousands marks, percent and currency signs."""
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
@@ -112,6 +113,51 @@ def read_numbers(
             doubt = _marked(text[name]).arg_true()[0]
             readings[name] = _read_text(text[name], plain[name], ".")._replace(doubt=doubt)
     return readings
+
+
+class Marks:
+    """The decimal marks of a file that comes in batches: `see` them all, and then `read` any."""
+
+    def __init__(self, decimal: Mark | None, points_are_usual: bool = True) -> None:
+        self._decimal, self._points_are_usual = decimal, points_are_usual
+        self._evidence: dict[str, list[str]] = {}
+        self._settled: set[str] = set()
+
+    def see(self, cells: pl.DataFrame) -> None:
+        """Keep each column's first cells that settle its mark, or else one that leaves a doubt."""
+        for column in [] if self._decimal else cells:
+            if column.dtype != pl.String or column.name in self._settled:
+                continue
+            text = column.head(200)
+            if not _own_mark(text):
+                text = column.filter(_marked(column))
+            telling = text.filter(
+                text.str.contains(SPELLING["."]) ^ text.str.contains(SPELLING[","])
+            )
+            if len(telling):
+                self._settled.add(column.name)
+            if len(telling) or not self._evidence.get(column.name):
+                self._evidence[column.name] = (
+                    telling.head(200) if len(telling) else text.head(1)
+                ).to_list()
+
+    def rename(self, names: dict[str, str]) -> None:
+        self._evidence = {names[old]: each for old, each in self._evidence.items() if old in names}
+
+    def read(self, cells: pl.DataFrame) -> dict[str, Reading]:
+        groups: dict[Mark | None, list[int]] = {}
+        for at, name in enumerate(cells.columns):
+            groups.setdefault(self._marks.get(name, self._decimal or "."), []).append(at)
+        found: dict[str, Reading] = {}
+        usual = self._points_are_usual
+        for mark, columns in groups.items():
+            found |= read_numbers(cells[:, columns], decimal=mark, points_are_usual=usual)
+        return {name: found[name] for name in cells.columns if name in found}
+
+    @cached_property
+    def _marks(self) -> dict[str, Mark | None]:
+        text = {name: pl.Series(each, dtype=pl.String) for name, each in self._evidence.items()}
+        return _settle_marks(text, self._points_are_usual)
 
 
 def with_decimal_point(text: pl.Series) -> pl.Series:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -17,8 +17,11 @@ FORMULA = r"^\s*[=+@-]+\s*[^=+@\s-]"
 
 def check_target(target: Path, *, inputs: Iterable[Path | None], force: bool) -> None:
     """Refuse a file that may not or cannot be written."""
+    sources = [path.expanduser() for path in inputs if path]
+    folders = {source.resolve() for source in sources} & set(target.resolve().parents)
+    if folders and target.suffix.lower() == ".parquet":
+        raise FileExistsError(f"{target} would become part of the input. Choose another folder.")
     if target.exists():
-        sources = (path.expanduser() for path in inputs if path)
         if any(source.exists() and target.samefile(source) for source in sources):
             raise FileExistsError(
                 f"{target} is the input, which is never overwritten. Choose another folder."
@@ -62,6 +65,36 @@ def write_table(
             _write_csv(cells, header, file, numeric)
 
 
+def write_batches(
+    batches: Iterable[pl.DataFrame],
+    schema: pl.Schema,
+    header: list[str],
+    path: Path,
+    *,
+    numeric: Collection[str] = (),
+) -> None:
+    """Do as `write_table` does for CSV or Parquet, with only a few batches in memory."""
+    from polars.io.plugins import register_io_source
+
+    failures: list[BaseException] = []
+
+    def source(*_: Any) -> Iterator[pl.DataFrame]:
+        try:
+            for batch in batches:
+                yield pl.DataFrame({n: batch[n].cast(kind) for n, kind in schema.items()})
+        except Exception as error:  # Polars would pass it on as its own.
+            failures.append(error)
+
+    with path.open("wb") as file:
+        if path.suffix.lower() == ".parquet":
+            register_io_source(source, schema=schema).sink_parquet(file)
+        else:
+            for number, batch in enumerate(batches):
+                _write_csv(batch, [] if number else header, file, numeric)
+    if failures:
+        raise failures[0]
+
+
 def as_text(column: pl.Series) -> pl.Series:
     if column.dtype in (pl.String, pl.Categorical, pl.Enum):
         return column.cast(pl.String)
@@ -77,7 +110,8 @@ def _write_csv(
         _defused(_writable(column)) for column in cells if column.name not in numeric
     )
     # The header goes as a row of its own, since its names may be blank or repeat.
-    file.write(names.to_frame().transpose().write_csv(include_header=False).encode())
+    if header:
+        file.write(names.to_frame().transpose().write_csv(include_header=False).encode())
     file.flush()
     cells.write_csv(file, include_header=False)
 

@@ -16,7 +16,7 @@ DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".npy", ".
 
 def gunzip(data: bytes, path: Path) -> bytes:
     packed, unpacked = io.BytesIO(data), io.BytesIO()
-    with _unpacking(path, "gzip"), gzip.open(packed) as file:
+    with unpacking(path, "gzip"), gzip.open(packed) as file:
         # Gzip does not state its true size, so the limit is checked along the way.
         while unpacked.write(file.read(CHUNK)):
             check_expansion(packed.tell(), unpacked.tell(), path)
@@ -56,12 +56,12 @@ def choose_layer(path: Path, names: Sequence[str], layer: str | None) -> str:
 @contextmanager
 def _opened(data: bytes, path: Path) -> Iterator[zipfile.ZipFile]:
     kind = "a zip archive or Excel workbook without a password"
-    with _unpacking(path, kind), zipfile.ZipFile(io.BytesIO(data)) as archive:
+    with unpacking(path, kind), zipfile.ZipFile(io.BytesIO(data)) as archive:
         yield archive
 
 
 @contextmanager
-def _unpacking(path: Path, kind: str) -> Iterator[None]:
+def unpacking(path: Path, kind: str) -> Iterator[None]:
     try:
         yield
     except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:

@@ -36,21 +36,30 @@ class Table:
     """For a workbook, the name of the sheet."""
     is_bare: bool = False
     """Whether this is an array without names, in which no column is an id."""
+    positions: pl.Series | None = None
+    """For part of a large file, where each row is in it. `records` are true lines."""
 
     @property
     def is_text(self) -> bool:
         """Whether numbers may be held as text, as in a text file or on a sheet."""
         return self.records is not None
 
+    def position(self, row: int) -> int:
+        """Among all rows of the source, from 0."""
+        return row if self.positions is None else self.positions[row]
+
     def locate(self, row: int) -> str:
         """Name the row at a position, in words that let a person find it."""
+        name = f"row {self.position(row) + 1}"
         if self.records is None:
-            return f"row {row + 1} (counting from 1)"
+            return f"{name} (counting from 1)"
         if self.sheet is not None:
-            return f"row {row + 1} (row {self.records[row]} of sheet {self.sheet!r})"
-        breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)).sum()
-        line = self.records[row] + self.cells.head(row).select(breaks).item()
-        return f"row {row + 1} (line {line} of the file)"
+            return f"{name} (row {self.records[row]} of sheet {self.sheet!r})"
+        line = self.records[row]
+        if self.positions is None:
+            breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)).sum()
+            line += self.cells.head(row).select(breaks).item()
+        return f"{name} (line {line} of the file)"
 
     def with_decimal_points(self, columns: Collection[str]) -> pl.DataFrame:
         """The cells, with any decimal commas in these columns of a text file made points."""

@@ -23,6 +23,7 @@ from cardume.workflow.source import Source
 class Findings(NamedTuple):
     source: Source
     values: pl.DataFrame
+    rows: NDArray[np.float64]
     placed: Placed
     has_blanks: NDArray[np.bool_]
     unusual: NDArray[np.bool_]
@@ -34,7 +35,12 @@ def examine(
     model: Classification, source: Any, place: PlaceOptions, reading: FileOptions
 ) -> Findings:
     model.check_can_place()
-    new = _read(model, source, place, reading)
+    found = placed_in(model, _read(model, source, place, reading))
+    return found._replace(drift=_drift(model, found.source.table, found.values))
+
+
+def placed_in(model: Classification, new: Source) -> Findings:
+    """All but the drift."""
     values = model.preparation.values(new.table)
     points = None
     if model.needs_places:
@@ -47,10 +53,16 @@ def examine(
     last = placed.clusters[-1]
     reach = np.array([cluster.reach for cluster in model.clusters], np.float64)
     unusual = placed.distances > reach[last] + 1e-9
+    for rare, _ in _unseen(model, new.table, values).values():
+        unusual |= rare
+    has_blanks = np.isnan(rows).any(axis=1) & (last >= 0)
+    return Findings(new, values, rows, placed, has_blanks, unusual, {})
+
+
+def _drift(model: Classification, table: Table, values: pl.DataFrame) -> dict[str, str]:
     drift: dict[str, list[str]] = {}
     is_unseen = {}
-    for column, (rare, text) in _unseen(model, new.table, values).items():
-        unusual |= rare
+    for column, (rare, text) in _unseen(model, table, values).items():
         drift[column], is_unseen[column] = [text], rare
     for feature, norm in zip(model.preparation.features, model.norms, strict=True):
         # A category that is new is not a blank.
@@ -58,9 +70,7 @@ def examine(
         own = own.filter(~is_unseen[feature.column]) if feature.column in is_unseen else own
         if len(own) and (found := differences(own, norm, model.rows)):
             drift.setdefault(norm.column, []).extend(found)
-    has_blanks = np.isnan(rows).any(axis=1) & (last >= 0)
-    texts = {column: "; ".join(each) for column, each in drift.items()}
-    return Findings(new, values, placed, has_blanks, unusual, texts)
+    return {column: "; ".join(each) for column, each in drift.items()}
 
 
 def _read(model: Classification, source: Any, place: PlaceOptions, reading: FileOptions) -> Source:

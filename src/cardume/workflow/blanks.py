@@ -73,24 +73,38 @@ def filled_from_similar(rows: Floats) -> Floats:
 
     A column's mean would not do: it lies between groups, where filled rows would make their own.
     """
-    from sklearn.impute import KNNImputer
+    donors = _donors(rows)
+    if len(donors) == len(rows):
+        return np.where(np.isnan(rows), donors, rows)
+    return filled_from(rows, prototypes_of(rows, donors))
 
+
+def prototypes_of(rows: Floats, donors: Floats | None = None) -> Floats:
+    """A few complete rows that stand for all."""
     from cardume.estimators.kmeans import KMeans
 
-    sample = rows[
-        sample_of(len(rows), max(min(DONORS, DONOR_VALUES // rows.shape[1]), DONORS // 4))
-    ]
-    origin = known_means(rows, np.zeros(len(rows), np.int64), np.zeros((1, rows.shape[1])), None)
-    donors = KNNImputer(keep_empty_features=True).fit_transform(sample - origin) + origin
-    if len(sample) == len(rows):
-        return np.where(np.isnan(rows), donors, rows)
+    donors = _donors(rows) if donors is None else donors
+    search = KMeans(min(PROTOTYPES, len(donors)), n_init=1, random_state=0)
     with warnings.catch_warnings(action="ignore"):  # There may be fewer distinct rows.
-        prototypes = KMeans(PROTOTYPES, n_init=1, random_state=0).fit(donors).cluster_centers_
+        return search.fit(donors).cluster_centers_
+
+
+def filled_from(rows: Floats, prototypes: Floats) -> Floats:
     filled = rows.copy()
     for part in chunks(len(rows), max(prototypes.shape)):
         labels = _nearest_partial(rows[part], prototypes)[0]
         np.copyto(filled[part], prototypes[labels], where=np.isnan(rows[part]))
     return filled
+
+
+def _donors(rows: Floats) -> Floats:
+    from sklearn.impute import KNNImputer
+
+    sample = rows[
+        sample_of(len(rows), max(min(DONORS, DONOR_VALUES // rows.shape[1]), DONORS // 4))
+    ]
+    origin = known_means(rows, np.zeros(len(rows), np.int64), np.zeros((1, rows.shape[1])), None)
+    return KNNImputer(keep_empty_features=True).fit_transform(sample - origin) + origin
 
 
 def known_shares(rows: Floats) -> Floats | None:

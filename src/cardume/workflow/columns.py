@@ -219,7 +219,8 @@ def _describe(table: Table, left_out: dict[str, Role]) -> list[str]:
     for name, role in left_out.items():
         reading = table.numbers.get(name)
         if role is Role.TEXT and reading and reading.n_numbers:
-            name += f" (numbers in only {reading.n_numbers:,} of {table.cells.height:,} rows)"
+            rows = "rows" if table.positions is None else "sampled rows"
+            name += f" (numbers in only {reading.n_numbers:,} of {table.cells.height:,} {rows})"
         groups.setdefault(role, []).append(name)
     return [f"Left out as {role}: {listing(names)}." for role, names in groups.items()]
 
@@ -237,7 +238,8 @@ def checked(
         )
 
     def fault(rows: pl.Series, what: str, remedy: str) -> ValueError:
-        more = f", and {len(rows) - 1:,} more like it" if len(rows) > 1 else ""
+        least = "" if table.positions is None else "at least "
+        more = f", and {least}{len(rows) - 1:,} more like it" if len(rows) > 1 else ""
         return ValueError(
             f"Column {name!r} has {what} in {table.locate(rows[0])}{more}. {remedy}{otherwise}."
         )

@@ -47,6 +47,8 @@ def locate(table: Table, options: PlaceOptions, ids: Names, layer: str | None) -
         found = _joined(found, table, options.boundaries, options.on, ids, layer)
     elif options.on is not None:
         raise ValueError("--on names the ids to join by. Give --boundaries too, or leave it out.")
+    elif table.positions is not None and pairs:
+        notes.append("A file that is read in passes gets no map and no GeoPackage.")
     elif table.places is None and len(pairs) == 1:
         notes.append("Took {} and {} as longitude and latitude.".format(*pairs[0]))
         found = replace(found, places=read_points(table, pairs[0]), is_from_cells=True)

@@ -143,6 +143,26 @@ class RunOptions:
     jobs: int | None = None
 
 
+@dataclass(frozen=True)
+class LargeOptions:
+    """Large tables and long searches.
+
+    Parameters
+    ----------
+    memory
+        The memory to stay within, such as 2GB. A larger file is read in passes. By default, all
+        that this process may use.
+    scheduler
+        The address of a Dask scheduler, such as tcp://host:8786, whose workers run the search.
+    checkpoint
+        For genetic and regions: a file from which the same command goes on if it was stopped.
+    """
+
+    memory: str | None = None
+    scheduler: str | None = None
+    checkpoint: Path | None = None
+
+
 def flag(name: str) -> str:
     """An option as it is typed."""
     return "--" + name.replace("_", "-")

@@ -1,7 +1,7 @@
 """From a file or a data frame to scaled rows, their places and their neighbors."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,13 +24,14 @@ from cardume.workflow.columns import (
     named_in_full,
     select_columns,
 )
-from cardume.workflow.features import read_features
+from cardume.workflow.features import Feature, read_features
 from cardume.workflow.locating import locate, shapeless
 from cardume.workflow.options import Neighbors, PlaceOptions, check_choice
 from cardume.workflow.preparation import Preparation
-from cardume.workflow.profiles import Profiles, profile
+from cardume.workflow.profiles import Profiles, Sums, profile_from, sums_of
 from cardume.workflow.recipe import fit_preparation, plan_features, read_rates
 from cardume.workflow.roles import Role
+from cardume.workflow.scaling import Exact
 from cardume.workflow.source import Source
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ class Prepared:
     @cached_property
     def has_blanks(self) -> NDArray[np.bool_]:
         """For each kept row."""
-        return _count_blanks(self.values) > 0
+        return count_blanks(self.values) > 0
 
     @cached_property
     def places(self) -> "Places | None":
@@ -96,16 +97,15 @@ class Prepared:
 
     def profile(self, labels: NDArray[np.int64]) -> Profiles:
         """Centers in readable units, and sums of squares of the rows as they were clustered."""
+        return profile_from(self.sums(labels))
+
+    def sums(self, labels: NDArray[np.int64], k: int = 0) -> list[Sums]:
+        """Of the values; and of the rows too, unless those are just the values in other units."""
         if (units := self.preparation.units) is not None:
-            return profile(self.values, units, labels, self.weights)
-        ones, rows = (
-            np.ones(self.values.width),
-            pl.DataFrame(self.rows, orient="row", nan_to_null=True),
-        )
-        prepared = profile(rows, ones, labels, self.weights)
-        return profile(self.values, ones, labels, self.weights)._replace(
-            inertia=prepared.inertia, variance_explained=prepared.variance_explained
-        )
+            return [sums_of(self.values, units, labels, self.weights, k)]
+        ones = np.ones(self.values.width)
+        rows = pl.DataFrame(self.rows, orient="row", nan_to_null=True)
+        return [sums_of(each, ones, labels, self.weights, k) for each in (self.values, rows)]
 
     def subset(self, positions: NDArray[np.intp]) -> "Prepared":
         """Some of the kept rows, prepared as before."""
@@ -154,11 +154,13 @@ def prepare(
     *,
     placed_for: str | None = None,
     keep_empty: bool = False,
+    measure: Callable[[list[Feature], str | None], Exact] | None = None,
 ) -> Prepared:
     """Read, find places, choose columns and prepare them.
 
     `named` holds the columns that options give a role, and `placed_for` the option, if any, for
     which every row needs a place. `keep_empty` keeps even the rows that have no value at all.
+    For a sample, `measure` takes the features and any column of weights, and goes over all rows.
     """
     if isinstance(place.neighbors, str):
         check_choice("--neighbors", place.neighbors, Neighbors)
@@ -201,7 +203,8 @@ def prepare(
     if name := exact.get(Role.WEIGHT):
         weights = _row_weights(table, name, kept)
         notes.append(f"Rows are weighted by {name}, in scaling, centers and sums of squares.")
-    preparation, fitted = fit_preparation(features, values, weights, choice)
+    moments = measure(features, name) if measure else None
+    preparation, fitted = fit_preparation(features, values, weights, choice, moments)
     values, notes = values[[each.name for each in preparation.features]], notes + fitted
     rows = preparation.apply(values)
     data = Prepared(whole, kept, values, preparation, rows, weights, exact, place.neighbors, notes)
@@ -216,18 +219,22 @@ def _row_weights(table: Table, name: str, kept: NDArray[np.intp]) -> NDArray[np.
 
 
 def _without_empty_rows(data: Prepared) -> Prepared:
-    is_empty = _count_blanks(data.values) == data.values.width
+    is_empty = count_blanks(data.values) == data.values.width
     if not is_empty.any():
         return data
     first, *others = data.kept[is_empty]
-    note = (
-        f"Rows with no value to go by ({len(others) + 1:,}) get no cluster, but are in the output: "
-        f"{data.source.describe_row(int(first))}{' and others' * bool(others)}."
-    )
+    note = on_empty_rows(len(others) + 1, data.source.describe_row(int(first)))
     return replace(data.subset(np.flatnonzero(~is_empty)), notes=[*data.notes, note])
 
 
-def _count_blanks(values: pl.DataFrame) -> NDArray[np.int32]:
+def on_empty_rows(count: int, first: str) -> str:
+    return (
+        f"Rows with no value to go by ({count:,}) get no cluster, but are in the output: "
+        f"{first}{' and others' * (count > 1)}."
+    )
+
+
+def count_blanks(values: pl.DataFrame) -> NDArray[np.int32]:
     counts = np.zeros(values.height, np.int32)
     for column in values:
         if column.has_nulls():

@@ -33,23 +33,75 @@ def largest_first(labels: NDArray[np.integer]) -> NDArray[np.int64]:
     return np.argsort(np.lexsort((first_rows, -sizes))).astype(np.int64)[labels]
 
 
+class Sums(NamedTuple):
+    """What profiles are made from. Those of two sets of rows merge without losing digits."""
+
+    columns: list[str]
+    spread: NDArray[np.float64]
+    sizes: NDArray[np.intp]
+    masses: NDArray[np.float64]
+    """Of shape (k, n_columns): the weight of the known values."""
+    centers: NDArray[np.float64]
+    """Of that shape, with 0 where there is no weight."""
+    within: NDArray[np.float64]
+    """Each column's sum of squares about them, in units of `spread`."""
+
+    def merged(self, other: "Sums") -> "Sums":
+        masses, gaps = self.masses + other.masses, other.centers - self.centers
+        share = other.masses / np.where(masses > 0, masses, 1)
+        pull = self.masses * share
+        between = (pull * np.square(np.where(pull > 0, gaps, 0) / self.spread)).sum(axis=0)
+        return self._replace(
+            sizes=self.sizes + other.sizes,
+            masses=masses,
+            centers=self.centers + gaps * share,
+            within=self.within + other.within + between,
+        )
+
+    def of(self, clusters: NDArray[np.intp]) -> "Sums":
+        """In another order, which may leave out those with no rows."""
+        return self._replace(
+            sizes=self.sizes[clusters], masses=self.masses[clusters], centers=self.centers[clusters]
+        )
+
+    def profiles(self) -> Profiles:
+        masses = self.masses.sum(axis=0)
+        masses[masses <= 0] = np.nan
+        origin = self.centers[self.masses.argmax(axis=0), np.arange(len(masses))]
+        means = origin + ((self.centers - origin) * self.masses).sum(axis=0) / masses
+        gaps = np.where(self.masses > 0, self.centers - means, 0) / self.spread
+        total = self.within + (self.masses * np.square(gaps)).sum(axis=0)
+        centers, inertia = np.where(self.masses > 0, self.centers, np.nan), self.within.sum()
+        deviations = np.sqrt(total / masses) * self.spread
+        explained = 1 - inertia / total.sum() if total.any() else 0.0
+        return Profiles(
+            self.columns, self.sizes, centers, means, deviations, float(inertia), float(explained)
+        )
+
+
 def profile(
     values: pl.DataFrame,
     spread: NDArray[np.float64],
     labels: NDArray[np.int64],
     weights: NDArray[np.float64] | None = None,
 ) -> Profiles:
-    """Work everything out from the labels, so that it holds for a search cut short too.
+    """Work everything out from the labels, so that it holds for a search cut short too."""
+    return sums_of(values, spread, labels, weights).profiles()
 
-    Blanks are passed over: only known values count.
-    """
-    sizes = np.bincount(labels)
-    masses = sizes if weights is None else np.bincount(labels, weights)
-    centers = np.full((len(sizes), values.width), np.nan)
-    means, deviations = np.full((2, values.width), np.nan)
-    within, total = np.zeros((2, values.width))
+
+def sums_of(
+    values: pl.DataFrame,
+    spread: NDArray[np.float64],
+    labels: NDArray[np.int64],
+    weights: NDArray[np.float64] | None,
+    k: int = 0,
+) -> Sums:
+    """For at least k clusters. Blanks are passed over: only known values count."""
+    sizes = np.bincount(labels, minlength=k)
+    whole = sizes if weights is None else np.bincount(labels, weights, k)
+    (masses, centers), within = np.zeros((2, len(sizes), values.width)), np.zeros(values.width)
     for c, column in enumerate(values):
-        numbers, owners, says, counts = column.drop_nulls().to_numpy(), labels, weights, masses
+        numbers, owners, says, counts = column.drop_nulls().to_numpy(), labels, weights, whole
         if column.has_nulls():
             is_known = column.is_not_null().to_numpy()
             owners, says = labels[is_known], None if weights is None else weights[is_known]
@@ -62,14 +114,17 @@ def profile(
         offsets = numbers - origins[owners]
         sums = np.bincount(owners, offsets if says is None else offsets * says, len(sizes))
         shifts = sums / np.where(counts > 0, counts, 1)
-        center = origins + shifts
-        centers[counts > 0, c] = center[counts > 0]
-        means[c] = center[0] + (center - center[0]) @ counts / counts.sum()
+        masses[:, c], centers[:, c] = counts, np.where(counts > 0, origins + shifts, 0)
         squares = np.square((offsets - shifts[owners]) / spread[c])
         within[c] = squares.sum() if says is None else (squares * says).sum()
-        total[c] = within[c] + counts @ np.square((center - means[c]) / spread[c])
-        deviations[c] = np.sqrt(total[c] / counts.sum()) * spread[c]
-    explained = 1 - within.sum() / total.sum() if total.any() else 0.0
-    return Profiles(
-        values.columns, sizes, centers, means, deviations, float(within.sum()), float(explained)
+    return Sums(values.columns, spread, sizes, masses, centers, within)
+
+
+def profile_from(sums: list[Sums]) -> Profiles:
+    """Centers from the first, and sums of squares from the last."""
+    last = sums[-1].profiles()
+    return (
+        sums[0]
+        .profiles()
+        ._replace(inertia=last.inertia, variance_explained=last.variance_explained)
     )

@@ -17,7 +17,7 @@ from cardume.workflow.features import Feature, Transform, read_classes
 from cardume.workflow.options import check_choice
 from cardume.workflow.preparation import TRANSFORM_WORDS, Preparation, transformed
 from cardume.workflow.pruning import prune
-from cardume.workflow.scaling import fit_scaling
+from cardume.workflow.scaling import Exact, fit_scaling
 from cardume.workflow.whitening import fit_whitening
 
 MOST_LEVELS = 100
@@ -76,7 +76,8 @@ def plan_features(
     notes = _grouped(table, totals, "As percentages of {}")
     for total in dict.fromkeys(totals.values()):
         if total in table.numbers and (zeros := (table.numbers[total].values == 0).sum()):
-            notes.append(f"Where {total} is 0 (in {zeros:,} of the rows), its rates are blank.")
+            rows = "rows" if table.positions is None else "sampled rows"
+            notes.append(f"Where {total} is 0 (in {zeros:,} of the {rows}), its rates are blank.")
     notes += _grouped(table, {c: TRANSFORM_WORDS[each] for c, each in transforms.items()}, "As {}")
     for name in categories:
         levels = _levels(table, name)
@@ -89,7 +90,11 @@ def plan_features(
 
 
 def fit_preparation(
-    features: list[Feature], values: pl.DataFrame, weights: Weights, choice: ColumnOptions
+    features: list[Feature],
+    values: pl.DataFrame,
+    weights: Weights,
+    choice: ColumnOptions,
+    exact: Exact = None,
 ) -> tuple[Preparation, list[str]]:
     """Prune, scale and orthonormalize, judging by the features' `values`."""
     check_choice("--scale", choice.scale, Scale)
@@ -100,11 +105,11 @@ def fit_preparation(
     if choice.prune is not None:
         measured, notes = _pruned(measured, values, weights, choice.prune)
     if not measured:
-        return Preparation(_scaled_levels(levels, values, weights, 1.0), choice.scale), notes
+        return Preparation(_scaled_levels(levels, values, weights, 1.0, exact), choice.scale), notes
 
     numbers = values[[each.name for each in measured]]
     scale = "zscore" if choice.orthonormalize else choice.scale  # Whitening undoes any scale.
-    scaling = fit_scaling(numbers, scale, weights)
+    scaling = fit_scaling(numbers, scale, weights, exact)
     scaled = tuple(
         each._replace(offset=float(offset), spread=float(spread))
         for each, offset, spread in zip(measured, *scaling, strict=True)
@@ -126,8 +131,10 @@ def fit_preparation(
                 f"keeps {whitening.rank:,} independent directions."
             )
     if levels:
-        deviation = float(np.median(fit_scaling(numbers, "zscore", weights)[1] / scaling.spread))
-        scaled += _scaled_levels(levels, values, weights, deviation)
+        deviation = float(
+            np.median(fit_scaling(numbers, "zscore", weights, exact)[1] / scaling.spread)
+        )
+        scaled += _scaled_levels(levels, values, weights, deviation, exact)
     return replace(preparation, features=scaled), notes
 
 
@@ -149,7 +156,7 @@ def _pruned(
 
 
 def _scaled_levels(
-    levels: list[Feature], values: pl.DataFrame, weights: Weights, deviation: float
+    levels: list[Feature], values: pl.DataFrame, weights: Weights, deviation: float, exact: Exact
 ) -> tuple[Feature, ...]:
     """Give each category the variance of a typical measurement, and its levels one scale.
 
@@ -157,7 +164,7 @@ def _scaled_levels(
     """
     variances: dict[str, float] = {}
     for each in levels:
-        share = fit_scaling(values[[each.name]], "zscore", weights).offset[0]
+        share = fit_scaling(values[[each.name]], "zscore", weights, exact).offset[0]
         variances[each.column] = variances.get(each.column, 0) + share * (1 - share)
     return tuple(
         each._replace(spread=math.sqrt(max(variances[each.column], 0.5)) / deviation)

@@ -88,13 +88,18 @@ def _is_id(table: Table, name: str, values: pl.Series) -> bool:
     if ID_WORDS.search(snake_case(name)):
         return True
     cells = table.cells[name]
-    # No one pads a measurement with zeros, or writes out more digits than a float can hold.
-    if not cells.dtype.is_float() and cells.cast(pl.String).str.contains(r"^(0\d+|\d{16,})$").any():
+    if is_padded(cells).any():
         return True
     if table.cells.width == 1:
         return False
     steps = values.diff().drop_nulls()
-    if len(values) >= 10 and (steps == 1).all():
+    # The rows of a sample lie further apart.
+    apart = 1 if table.positions is None else table.positions.diff().drop_nulls()
+    if (
+        len(values) >= 10
+        and (table.positions is None or len(values) == len(cells))
+        and (steps == apart).all()
+    ):
         return True
     if name != table.cells.to_series(0).name:
         return False
@@ -106,6 +111,13 @@ def _is_id(table: Table, name: str, values: pl.Series) -> bool:
     digits = values.abs().log10().floor()
     is_area_code = table.places is not None and digits.n_unique() == 1 and digits[0] >= 5
     return (steps > 0).all() or (is_area_code and values.is_unique().all())
+
+
+def is_padded(cells: pl.Series) -> pl.Series:
+    """No one pads a measurement with zeros, or writes out more digits than a float can hold."""
+    if cells.dtype.is_float():
+        return pl.repeat(False, len(cells), eager=True)
+    return cells.cast(pl.String).str.contains(r"^(0\d+|\d{16,})$")
 
 
 def snake_case(name: str) -> str:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from cardume.algorithms.restarts import Progress
 from cardume.estimators.genetic_kmeans import GeneticKMeans
 from cardume.metrics import neighbor_agreement
+from cardume.workflow import remote
 from cardume.workflow.blanks import (
     filled_from_neighbors,
     filled_from_similar,
@@ -48,14 +49,22 @@ def fit_arguments(data: Prepared, search: SearchOptions) -> dict[str, Any]:
 
 
 def run_search(
-    estimator: Any, data: Prepared, search: SearchOptions, progress: Progress | None
+    estimator: Any,
+    data: Prepared,
+    search: SearchOptions,
+    progress: Progress | None,
+    client: Any = None,
 ) -> NDArray[np.int64]:
-    """Fit, and number the clusters from 0, largest first."""
+    """Fit, here or on a Dask client's workers, and number the clusters from 0, largest first."""
     arguments = fit_arguments(data, search)
     if _has_limits(estimator):
         arguments["size"] = row_sizes(data)
+    if client:
+        arguments["X"] = remote.sent(client, remote.cut(client, arguments["X"]))
     with data.in_users_words():
         estimator.fit(**arguments, progress=progress)
+    for name in {"labels_", "units_"} & vars(estimator).keys() if client else ():
+        setattr(estimator, name, np.asarray(getattr(estimator, name)))
     del arguments  # It may hold a second copy of the rows.
     place_blanks(estimator, data, search)
     return largest_first(estimator.labels_)

@@ -1,6 +1,6 @@
 """The user's table, to be handed back with new columns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import narwhals as nw
 import polars as pl
 
-from cardume.io.output import write_table
+from cardume.io.output import write_batches, write_table
 from cardume.io.table import Table, unused_name
 from cardume.workflow.locating import WAYS, Location
 from cardume.workflow.roles import Role
@@ -47,7 +47,7 @@ class Source:
 
     def label_row(self, row: int) -> str:
         """Do so briefly, for a list of many."""
-        return self._own_name(row) or f"row {row + 1}"
+        return self._own_name(row) or f"row {self.table.position(row) + 1}"
 
     def describe_row(self, row: int) -> str:
         """Say where a row is, and its name if it has one."""
@@ -97,14 +97,24 @@ class Source:
         elif suffix == ".xlsx":
             write_table(self._typed(added), header, path)
         else:
-            cells = self.table.with_decimal_points(self.numeric).hstack(added)
-            write_table(cells, header, path, numeric=self.numeric)
+            write_table(self._plain(added), header, path, numeric=self.numeric)
+
+    def write_all(
+        self, added: pl.DataFrame, batches: Iterable[tuple["Source", pl.DataFrame]], path: Path
+    ) -> None:
+        """Write the batches of which this is a sample. Its columns say what types theirs take."""
+        is_typed, header = path.suffix.lower() == ".parquet", [*self.table.header, *added.columns]
+        frames = (each._typed(new) if is_typed else each._plain(new) for each, new in batches)
+        write_batches(frames, self._typed(added).schema, header, path, numeric=self.numeric)
 
     def _own_name(self, row: int) -> str | None:
         name = None if self._names is None else self._names[row]
         if isinstance(name, float) and name.is_integer():
             name = int(name)
         return None if name is None else str(name)
+
+    def _plain(self, added: pl.DataFrame) -> pl.DataFrame:
+        return self.table.with_decimal_points(self.numeric).hstack(added)
 
     def _typed(self, added: pl.DataFrame) -> pl.DataFrame:
         return self.table.with_numbers(self.numeric).hstack(added)

@@ -49,7 +49,7 @@ class Split:
 
 def split_of(estimator: Any, labels: NDArray[np.int64], codes: list[str]) -> Split:
     """Read a fitted estimator, whose rows were given these labels, with these codes."""
-    split, own = _unnamed(estimator)
+    split, own = unnamed(estimator)
     ours = np.full(len(own), -1)
     ours[estimator.labels_] = labels
     owners = ours[own]
@@ -62,7 +62,7 @@ def split_of(estimator: Any, labels: NDArray[np.int64], codes: list[str]) -> Spl
 
 def by_known_values(estimator: Any, rows: Floats, points: Floats) -> NDArray[np.int64]:
     """Relabel a fit with geography, which went by estimates of blanks, as new rows will be."""
-    split, own = _unnamed(estimator)
+    split, own = unnamed(estimator)
     estimator.labels_ = own[split.nearest(rows, points)[0]]
     return largest_first(estimator.labels_)
 
@@ -74,7 +74,7 @@ def groups(labels: NDArray[np.integer]) -> dict[int, Indices]:
     return {int(labels[part[0]]): part for part in np.split(order, starts) if len(part)}
 
 
-def _unnamed(estimator: Any) -> tuple[Split, Indices]:
+def unnamed(estimator: Any) -> tuple[Split, Indices]:
     """The estimator's centers, and its own label for each."""
     if not hasattr(estimator, "codebook_"):
         centers = np.array(estimator.cluster_centers_, np.float64)

@@ -54,6 +54,7 @@ class Plan:
         search: SearchOptions,
         regions: RegionOptions,
         run: RunOptions,
+        checkpoint: Any = None,
     ) -> None:
         self.counts = [] if k is None else [check_k(k)]
         if tiers is not None:
@@ -65,6 +66,10 @@ class Plan:
         self.is_spatial = geographic_option(search) is not None
         first = 2 if self.chooses_k else self.k  # Any k will do to check the options.
         make_estimator(first, search, run, regions)
+        self.checkpoint, self.client = checkpoint, None
+        """The Dask client, while searches run on its workers."""
+        if checkpoint is not None:
+            _check_can_resume(self.depth, search, regions)
         self.estimator = self._estimator(first, 1 / self.depth)
         """The one for the top tier."""
         self.is_interrupted = False
@@ -125,7 +130,7 @@ class Plan:
     def _search(
         self, estimator: Any, data: Prepared, parent: str, progress: Progress | None
     ) -> Tier:
-        labels = run_search(estimator, data, self.search, progress)
+        labels = run_search(estimator, data, self.search, progress, self.client)
         self.is_interrupted |= estimator.interrupted_
         is_located = self.search.method != "paper-ga" and geographic_option(self.search)
         is_free = self.search.method != "regions" and not self.regions.has_limits
@@ -139,12 +144,25 @@ class Plan:
         """A time limit is for all searches together."""
         limit = self.search.time_limit
         search = replace(self.search, time_limit=limit and limit * share)
-        return make_estimator(k, search, self.run, self.regions)
+        estimator = make_estimator(k, search, self.run, self.regions)
+        if self.checkpoint is not None:
+            estimator.set_params(checkpoint=self.checkpoint)
+        return estimator
 
 
 def finds_k(search: SearchOptions, regions: RegionOptions) -> bool:
     """Whether the method itself comes to a number of clusters, when given none."""
     return search.grid is not None or bool(search.method == "regions" and regions.min_size)
+
+
+def _check_can_resume(depth: int, search: SearchOptions, regions: RegionOptions) -> None:
+    clashes = {
+        f"--method {search.method}": search.method not in ("genetic", "regions"),
+        "--tiers": depth > 1,
+        "limits on size, except for regions": regions.has_limits and search.method != "regions",
+    }
+    if clash := next((option for option, is_given in clashes.items() if is_given), None):
+        raise ValueError(f"--checkpoint does not work with {clash}. Leave one of them out.")
 
 
 def _whole(rows: NDArray[np.float64], members: NDArray[np.intp], parent: str) -> Tier:

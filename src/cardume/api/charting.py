@@ -106,7 +106,7 @@ def _most_telling(result: "Result", most: int) -> list[int]:
 def _scatter(result: "Result") -> Figure:
     data, legend = result._data, legend_of(result, None)
     labels, by_shape = (
-        result.labels[data.kept],
+        result._labelling.labels[data.kept],
         result._examination.columns().get("cluster_by_shape"),
     )
     plane, shown, caption = flattened(data, labels, 1 if by_shape is None else 2)
@@ -140,7 +140,7 @@ def _progress(result: "Result") -> Figure:
         caption = "The winning run, after each assignment of rows and each move of the centers."
     if not is_squares:
         caption += " Plain k-means has another objective, so it is not shown."
-    elif result.method != "som":
+    elif result.method != "som" and not result._stream:
         found = result._examination.tests.attempt(lambda: _beside_plain(result, history[-1]))
         ends, words = found or ([], "")
         caption += words
@@ -186,7 +186,7 @@ def _unit_clusters(result: "Result") -> Indices:
     """Each unit's cluster as the reader numbers it, or 0 for one that has no rows."""
     som = result._estimator
     numbers = np.zeros(som.unit_labels_.max() + 1, np.intp)
-    numbers[som.labels_] = result.labels[result._data.kept]
+    numbers[som.labels_] = result._labelling.labels[result._data.kept]
     return numbers[som.unit_labels_]
 
 

@@ -47,7 +47,7 @@ def contents_of(result: "Result") -> Contents:
         Section("notes", "Notes on the input", points=for_reader(notes)),
         reproduction(how, result.command, result.interrupted or is_timed),
     ]
-    facts = [("Rows", f"{len(data.rows):,}"), ("Columns", f"{len(result.columns):,}")]
+    facts = [("Rows", f"{result._labelling.model.rows:,}"), ("Columns", f"{len(result.columns):,}")]
     if result.k > 1:
         facts.append(("Variance explained", percent(result.variance_explained)))
         if result.neighbor_agreement is not None:

@@ -79,6 +79,12 @@ def test_fit_looks_past_twelve_groups_where_the_gap_still_rises():
     assert choose_k(X).may_be_more and fit(X, scale="none", method="kmeans").k == 15
 
 
+def test_a_field_of_a_hundred_groups_is_not_called_empty():
+    X = rng().normal(size=(4000, 2)) + 5 * np.indices((10, 10)).reshape(2, -1).T.repeat(40, axis=0)
+    choice = choose_k(X)
+    assert choice.verdict != "none" and choice.may_be_more
+
+
 def test_a_category_is_no_evidence_of_groups():
     table = pl.DataFrame({"a": rng().normal(size=300), "c": rng(1).choice(list("xyz"), 300)})
     result = fit(table, categories="c", method="kmeans")

@@ -76,7 +76,7 @@ class Choice:
     def advice(self) -> str:
         """The recommendation in a sentence or two."""
         close = f" The runner-up is {self.runner_up}." if self.runner_up else ""
-        more = f" The gap statistic still rises at {len(self.table)}, so a larger k may be better."
+        more = f" Only up to {len(self.table)} were tried, and a larger k may be better."
         return (
             f"The recommended k is {self.k}, because {self.reason}.{close}"
             + more * self.may_be_more

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardume.algorithms.hartigan import Hartigan
-from cardume.algorithms.seeding import strata
+from cardume.algorithms.seeding import PlusPlus, strata
 from cardume.blocks.memory import Blocks
 from cardume.blocks.nearest import nearest
 
@@ -25,6 +25,12 @@ def trace(table: np.ndarray, most: int, rng: np.random.Generator, children: int 
     return Curve(list(centers), list(labels), np.array(inertias))
 
 
+def fine_inertia(table: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Go straight to many clusters, and give that one inertia as a curve's."""
+    blocks = Blocks(table)
+    return np.array([_improved(blocks, PlusPlus(blocks, count)(rng), count, rng)[2]])
+
+
 def with_another(blocks: Blocks, centers: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Add a row as a center, drawn by its squared error."""
     squares = np.empty(blocks.length)
@@ -36,17 +42,22 @@ def with_another(blocks: Blocks, centers: np.ndarray, rng: np.random.Generator) 
 def _grow(
     blocks: Blocks, most: int, rng: np.random.Generator, children: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
-    table, stop = blocks.table, np.zeros(1, bool)
+    table = blocks.table
     centers, labels = table.mean(axis=0, keepdims=True), np.zeros(len(table), np.int32)
     cost = float(np.square(table - centers).sum())
     yield centers, labels, cost
-    for count in range(2, most + 1):
+    for _ in range(most - 1):
         centers = with_another(blocks, centers, rng)
         if cost:
-            hartigan = Hartigan(blocks, count, stop)
-            partition = hartigan.start(nearest(blocks, centers), centers)
-            hartigan.settle(partition)
-            hartigan.breed(partition, None, children, int(rng.integers(2**63)), np.inf)
-            centers, cost = hartigan.centers(partition), hartigan.cost(partition)
-            labels = partition.labels[: len(table)]
+            centers, labels, cost = _improved(blocks, centers, children, rng)
         yield centers, labels, cost
+
+
+def _improved(
+    blocks: Blocks, centers: np.ndarray, children: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, float]:
+    hartigan = Hartigan(blocks, len(centers), np.zeros(1, bool))
+    partition = hartigan.start(nearest(blocks, centers), centers)
+    hartigan.settle(partition)
+    hartigan.breed(partition, None, children, int(rng.integers(2**63)), np.inf)
+    return hartigan.centers(partition), partition.labels[: blocks.length], hartigan.cost(partition)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardume.blocks.threads import run_all
-from cardume.diagnostics.curves import trace
+from cardume.diagnostics.curves import fine_inertia, trace
 from cardume.diagnostics.specimen import principal_axes
 
 _DRAWS = 10
@@ -55,17 +55,36 @@ def copula(table: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return drawn
 
 
+def smooth_copula(table: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The same, less any ripples in the columns, which a grid of groups would pass on to it."""
+    drawn, ranks = copula(table, rng), np.arange(len(table))
+    order, reach = (
+        drawn.argsort(axis=0),
+        np.minimum(ranks, ranks[::-1]).clip(max=len(table) // 5) // 2,
+    )
+    sums = np.pad(np.take_along_axis(drawn, order, axis=0).cumsum(axis=0), ((1, 0), (0, 0)))
+    means = (sums[ranks + reach + 1] - sums[ranks - reach]) / (2 * reach + 1)[:, None]
+    np.put_along_axis(drawn, order, means, axis=0)
+    return drawn
+
+
 def measure_gap(
     table: np.ndarray,
     inertias: np.ndarray,
     reference: Reference,
     rng: np.random.Generator,
     threads: int,
+    count: int | None = None,
 ) -> Gap:
-    def draw(own: np.random.Generator, _: int) -> np.ndarray:
-        return trace(np.ascontiguousarray(reference(table, own)), len(inertias), own).inertias
+    """The inertias are for 1, 2 and more clusters, or else for just `count`."""
 
-    floor = 1e-12 * inertias[0]
+    def draw(own: np.random.Generator, _: int) -> np.ndarray:
+        drawn = np.ascontiguousarray(reference(table, own))
+        if count:
+            return fine_inertia(drawn, count, own)
+        return trace(drawn, len(inertias), own).inertias
+
+    floor = 1e-12 * table.var(axis=0).sum() * len(table)
     logs = np.log(np.maximum(run_all(draw, rng.spawn(_DRAWS), threads), floor))
     errors = logs.std(axis=0, ddof=1) * np.sqrt(1 + 1 / _DRAWS)
     return Gap(logs.mean(axis=0) - np.log(np.maximum(inertias, floor)), errors)

@@ -102,6 +102,13 @@ def test_faults_give_their_line(tmp_path, content, message):
         list(open_batches(path, FileOptions(), 1e5))
 
 
+def test_gzip_may_expand_no_more_in_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr("cardume.io.limits.ALWAYS_UNPACKED", 10**6)
+    (path := tmp_path / "t.csv.gz").write_bytes(gzip.compress(b"1,2\n" * 10**6))
+    with pytest.raises(ValueError, match="unpacks to more than"):
+        open_batches(path, FileOptions())
+
+
 def test_arrays_and_parquet(tmp_path):
     values = np.random.default_rng(0).normal(size=(N, 3))
     np.save(tmp_path / "t.npy", np.asfortranarray(values))

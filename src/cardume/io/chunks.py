@@ -13,6 +13,7 @@ import polars as pl
 from cardume.io import signatures
 from cardume.io.delimited import after_lines, layout_from, split_cells
 from cardume.io.layout import SAMPLE_ROWS
+from cardume.io.limits import MAX_UNPACKED, check_expansion
 from cardume.io.margins import empty_rows
 from cardume.io.options import FileOptions
 from cardume.io.packed import unpacking
@@ -38,7 +39,7 @@ class Chunks:
         self._path, self._encoding, self._size = path, options.encoding, size
         head = b""
         for block in self._blocks():
-            if (head := head + block).count(b"\n") > SAMPLE_ROWS:
+            if (head := head + block).count(b"\n") > SAMPLE_ROWS or len(head) > LONGEST_ROW:
                 break
         self.layout = layout_from(head.replace(b"\r\r\n", b"\n"), options)
         self._has_doubled_returns = b"\r\r\n" in head[: after_lines(head, 1)]
@@ -117,4 +118,7 @@ def unpacked(path: Path, size: int) -> Iterator[bytes]:
             yield from iter(lambda: file.read(size), b"")
             return
         with unpacking(path, "gzip"), gzip.open(file) as packed:
-            yield from iter(lambda: packed.read(size), b"")
+            while block := packed.read(size):
+                # In blocks, only the rate of expansion is limited, and not the size.
+                check_expansion(file.tell(), min(packed.tell(), MAX_UNPACKED), path)
+                yield block

@@ -1,6 +1,6 @@
 """Time `cardume fit` and `cardume assign` on a file larger than the memory allowed. Linux only.
 
-    python benchmarks/streaming.py parquet --gigabytes 4 --memory 1GB
+    python benchmarks/streaming.py parquet --gigabytes 4.3 --memory 1GB
     python benchmarks/streaming.py csv --gigabytes 1.2 --memory 1GB
 
 It needs three times the file's size in TMPDIR. Private memory is RssAnon, read 20 times a second.

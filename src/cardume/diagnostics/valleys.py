@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from cardume.diagnostics.curves import trace
 from cardume.diagnostics.specimen import principal_axes
 
+_SURE = 2.6
 _FEW_ROWS = 300  # With more, counting finds such gaps anyway.
 _DEPTH = 0.9  # A valley has under this share of the rows that lie at either center.
 
@@ -19,18 +20,35 @@ class Valleys(NamedTuple):
     some: np.ndarray
     every: np.ndarray
 
+    def most_apart(self) -> int:
+        """Give the largest number of clusters that valleys all part."""
+        return int(np.flatnonzero(self.every > _SURE).max(initial=0)) + 1
 
-def find_valleys(table: np.ndarray, most: int, rng: np.random.Generator) -> Valleys:
-    """Cluster each half of the shuffled rows, and count in the other."""
+    def is_any_lasting(self) -> bool:
+        """A true gap still shows with more centers. The hollow of a curved cloud does not."""
+        padded = np.r_[self.some, [np.inf] * 3]
+        lasts = np.isinf(self.some) | (np.maximum(padded[2:-1], padded[3:]) > _SURE / 2)
+        return bool(((self.some > _SURE) & lasts).any())
+
+
+def find_valleys(
+    table: np.ndarray, partitions: list[np.ndarray], rng: np.random.Generator
+) -> Valleys:
+    """Cluster each half of the shuffled rows, and count in the other.
+
+    The partitions are of all rows, into 1, 2 and more clusters.
+    """
+    most = len(partitions)
     halves = table[::2].copy(), table[1::2].copy()
     scores = np.zeros((2, most))
     for fitted, counted in halves, halves[::-1]:
         for centers in trace(fitted, min(most, len(fitted)), rng).centers[1:]:
             scores[:, len(centers) - 1] += _passes(centers, counted)
+    scores[:, [_is_plainly_apart(table, labels) for labels in partitions]] = np.inf
     return Valleys(*scores / np.sqrt(2))
 
 
-def is_plainly_apart(table: np.ndarray, labels: np.ndarray) -> bool:
+def _is_plainly_apart(table: np.ndarray, labels: np.ndarray) -> bool:
     """Whether every gap is twice any cluster's width, which shows even in a handful of rows."""
     if len(table) > _FEW_ROWS or np.bincount(labels).min() < 3 or not labels.any():
         return False

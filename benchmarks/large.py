@@ -44,7 +44,7 @@ def dask():
 
     X = np.concatenate([chunk(number) for number in range(ROWS // CHUNK)])
     judge = cardume.KMeans(K, n_init=1).fit(X[:2000])
-    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with Client(host="127.0.0.1", silence_logs=50, **options):
         parts = (delayed(chunk)(number) for number in range(ROWS // CHUNK))
         spread = da.concatenate([da.from_delayed(each, (CHUNK, COLUMNS), float) for each in parts])

@@ -31,7 +31,7 @@ def scheduler():
 
     options = {
         "host": "127.0.0.1",
-        "dashboard_address": None,
+        "dashboard_address": "127.0.0.1:0",
         "scheduler_kwargs": {"dashboard": False},
     }
     with LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **options) as cluster:

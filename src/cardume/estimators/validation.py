@@ -1,5 +1,6 @@
 """Checks on what users pass in, so that bad input never reaches a kernel."""
 
+import os
 import time
 from collections.abc import Collection
 from numbers import Integral, Real
@@ -90,6 +91,11 @@ def as_blocks(estimator: Any, X: Any, sample_weight: Any, *, is_fit: bool) -> Bl
             "This method, with these settings, needs all rows in one place, so it cannot take a "
             "Dask collection. Pass X.compute() or a sample of it. KMeans, GeneticKMeans and the "
             "batch SOM can take one, without geography or limits on size."
+        )
+    if isinstance(X, str | os.PathLike):
+        raise ValueError(
+            "This method, with these settings, needs all rows in memory, so it cannot take a path. "
+            "Read the file into an array or a data frame, or use cardume.fit."
         )
     if sparse.issparse(X):
         X = _dense(X)

@@ -163,13 +163,13 @@ def test_both_genetic_algorithms_evolve(visit):
     assert int(tab.text("#count")) < generations / 10
 
 
-def test_the_map_plays_by_itself_and_pauses(visit):
+def test_the_som_plays_by_itself_and_pauses(visit):
     tab = visit()
-    tab.click("Unfold a map")
+    tab.click("Unfold a grid")
     tab.page.wait_for_selector("#costs [data-cost] >> nth=3")
     tab.click("Pause")
     paused = tab.picture()
     tab.page.wait_for_timeout(450)
     assert tab.picture() == paused
     tab.finish()
-    expect(tab.page.locator("#story")).to_contain_text("The map is trained")
+    expect(tab.page.locator("#story")).to_contain_text("The grid is trained")

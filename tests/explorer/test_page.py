@@ -2,6 +2,7 @@
 
 import geopandas
 import numpy as np
+import pytest
 import shapely
 from playwright.sync_api import expect
 
@@ -86,11 +87,64 @@ def test_a_phone_shows_it_all_and_drags_by_touch(visit):
     assert np.allclose(tab.centers()[0], [-3, 3], atol=0.1)
 
 
-def test_a_bad_link_says_what_is_wrong(visit):
-    tab = visit("k=500", allow=["400"])
-    assert "k is 500; give a whole number from 1 to 20" in tab.text("#problem")
-    tab.click("Start over")
+@pytest.mark.parametrize("link", ["k=99", "k=abc", "data=file", "centers=1,2,3", "added=1,2,x"])
+def test_a_bad_link_is_blamed_and_leaves_a_usable_view(visit, link):
+    tab = visit(link, allow=["400"])
+    assert tab.page.is_visible("#bad-link") and tab.text("#bad-link").startswith("This link")
     assert tab.page.is_hidden("#problem") and len(tab.centers()) == 3
+    assert tab.verdict() == ["separated"]
+    tab.click("New starting centers")
+    assert tab.page.is_hidden("#bad-link")
+
+
+def test_space_plays_after_a_click_but_presses_a_button_reached_by_key(visit):
+    tab = visit()
+    for name in "Two steps", "New starting centers":
+        tab.click(name)
+        tab.page.keyboard.press("Space")
+        assert tab.text("#play") == "Pause"
+    tab.page.focus("#reseed")
+    tab.page.keyboard.press("Space")
+    assert tab.text("#play") == "Play"
+    tab.page.wait_for_function("() => location.hash.includes('seed=53')")
+
+
+def test_the_address_follows_fast_playback(visit):
+    tab = visit("method=paper")
+    tab.click("Play")
+    tab.page.wait_for_function("() => location.hash.includes('step=')")
+    assert tab.text("#play") == "Pause"
+
+
+def test_missed_groups_end_playback_and_go_with_their_data(visit):
+    tab = visit("data=stretched&k=6")
+    tab.verdict()
+    tab.click("Play")
+    tab.page.check("[name=shapes]")
+    assert (tab.text("#play"), tab.text("#next")) == ("Play", "Converged")
+    assert "these 2 groups" in tab.text("#story") and "has 6 clusters" in tab.text("#story")
+    tab.page.route("**/api/verdict", lambda route: None)
+    tab.set("data", "blobs")
+    assert all(map(tab.page.is_hidden, ["#shapes", "#badges", "#findings"]))
+    label = "getComputedStyle(document.querySelector('#verdict'), '::after').content"
+    assert "Testing" in tab.page.evaluate(label)
+
+
+def test_few_rows_are_weak_evidence(visit, serve, answers_for):
+    tab = visit(at=serve(answers_for(datasets.no_groups()[0][:30])))
+    assert tab.verdict() == ["none"] and "30 rows are weak evidence" in tab.text("#findings")
+
+
+def test_a_small_phone_keeps_what_belongs_together_in_view(visit):
+    tab = visit(viewport={"width": 375, "height": 667}, has_touch=True, is_mobile=True)
+    tab.click("Always downhill")
+    for part in "#plot", "#next", "#near-cost":
+        expect(tab.page.locator(part)).to_be_in_viewport(ratio=0.99, timeout=2000)
+    assert tab.text("#near-cost b") == tab.text("#cost")
+    tab.click("Race the genetic search")
+    tab.page.wait_for_selector(".runner")
+    for part in "#race-prompt", "#lanes":
+        expect(tab.page.locator(part)).to_be_in_viewport(ratio=0.99, timeout=2000)
 
 
 def test_steps_do_not_wait_for_the_verdict(visit):

@@ -1,7 +1,5 @@
 """The report in Chromium, with the network off."""
 
-import shutil
-
 import numpy as np
 import polars as pl
 import pytest
@@ -18,15 +16,6 @@ NAMES = [
     "constructor",
     "<!--",
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (path := shutil.which("chromium")):
-        pytest.skip("chromium is not on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

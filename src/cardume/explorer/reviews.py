@@ -18,6 +18,7 @@ from cardume.workflow.choosing import USUAL_K_MAX, diagnose
 from cardume.workflow.options import RunOptions
 
 _ROUNDS, _STARTS_PER_ROUND = 10, 10
+_FEW_ROWS = 50
 
 
 def verdict(scene: Scene, _: State) -> dict[str, Any]:
@@ -28,6 +29,8 @@ def verdict(scene: Scene, _: State) -> dict[str, Any]:
     if choice is None:
         return {"verdict": "untested", "warnings": [], "texts": [caveat]}
     texts = [VERDICTS[choice.verdict], *(WARNINGS[each] for each in choice.warnings), choice.advice]
+    if choice.verdict == "none" and choice.rows_tested < _FEW_ROWS:
+        texts[0] += f" But {choice.rows_tested} rows are weak evidence: more might show groups."
     answer: dict[str, Any] = {
         "verdict": choice.verdict,
         "warnings": choice.warnings,

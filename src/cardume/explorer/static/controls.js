@@ -38,7 +38,8 @@ export function showControls({ setup: { file }, scene }) {
     else input[input.type === "checkbox" ? "checked" : "value"] = value;
   }
   const hasRegions = scene?.hasRegions && ["kmeans", "genetic"].includes(state.method);
-  const facts = [state.method, !isOwn && "sample", isOwn && file.columns.length > 2 && "wide", hasRegions && "regions", isOwn && scene?.core && "outliers"];
+  const isWide = isOwn && file.columns.length > 2;
+  const facts = [state.method, !isOwn && "sample", isWide && "wide", isWide && state.method === "som" && "folded", hasRegions && "regions", isOwn && scene?.core && "outliers"];
   for (const part of $$("[data-for]")) part.hidden = !part.dataset.for.split(" ").some((word) => facts.includes(word));
 
   if (isOwn) setAdding(false);

@@ -6,7 +6,7 @@ export async function ask(question, state = {}) {
     throw new Error("The engine does not answer. Is cardume explore still running?");
   });
   const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
+  if (!response.ok) throw Object.assign(new Error(answer.error), { isRefusal: response.status < 500 });
   return answer;
 }
 

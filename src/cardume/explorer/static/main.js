@@ -7,15 +7,17 @@ import { listExperiments } from "./experiments.js";
 import { grip, listenForGestures, setAdding } from "./gestures.js";
 import { clamp } from "./numbers.js";
 import { extents } from "./plot.js";
-import { refreshReviews, startReviews } from "./reviews.js";
+import { markStale, refreshReviews, startReviews } from "./reviews.js";
 import { drawStage } from "./stage.js";
 import { DEFAULTS, forEngine, fromUrl, pick, state, writeUrlSoon } from "./state.js";
 
 const PACE = { kmeans: 600, genetic: 900, paper: 90, som: 200 }; // Milliseconds a step, at first.
+const PAST_THE_END = 9999;
 
 const view = { setup: null, scene: null, run: null };
 let version = 0; // Rises with each change, so that a late answer can be told.
 let edit = null; // A drag or new points that the engine has yet to hear of.
+let linkVersion = null; // The version that a link set up, so that the link can be blamed.
 let isLoading = true;
 let player = null;
 let completion;
@@ -63,7 +65,8 @@ const load = coalesced(async () => {
     if (run.ending === "brief") completion = setTimeout(complete, edited ? 150 : 0);
   } catch (error) {
     grip.center = null;
-    if (mine === version) complain(error);
+    if (mine === version && mine === linkVersion && error.isRefusal && !edited) dropLink();
+    else if (mine === version) complain(error);
   }
   if (mine === version && !edit) setLoading(false);
 });
@@ -97,12 +100,14 @@ function show(changes) {
 function change(changes) {
   pause();
   Object.assign(state, { step: 0, centers: [], shapes: false }, changes);
-  state.step = Math.max(state.step, 0);
+  state.step = Math.max(state.step || 0, 0);
   if (state.data === "file" && view.setup.file) state.k = Math.min(state.k, view.setup.file.mostK);
   [edit, grip.center] = [null, null];
   version++;
   $("#waiting").className = "due";
+  $("#bad-link").hidden = true;
   showControls(view);
+  markStale();
   writeUrlSoon();
   reload();
 }
@@ -157,6 +162,7 @@ const togglePlay = () => (player ? pause() : play());
 // Wiring.
 
 function onSetting(name, value) {
+  if (name === "shapes" && value) stepBy(PAST_THE_END); // They are compared with the finished run.
   if (["regions", "zoom", "shapes"].includes(name)) return show({ [name]: value });
   if (name === "x" || name === "y") {
     // Components come as a pair, and so do columns.
@@ -192,6 +198,11 @@ function onKey(event) {
   action();
 }
 
+/** A clicked button would keep the focus and take the next Space. A key press has no detail. */
+function releaseButton({ detail }) {
+  if (detail && document.activeElement.matches("button")) document.activeElement.blur();
+}
+
 function watch(init, seed) {
   change({ method: "kmeans", init, seed });
   reveal($("#stage"));
@@ -201,6 +212,20 @@ function watch(init, seed) {
 function open(given) {
   const usual = view.setup.file ? { data: "file" } : { experiment: "steps" };
   change({ ...DEFAULTS, ...(Object.keys(given).length ? given : usual) });
+}
+
+function openLink() {
+  const given = fromUrl();
+  open(given);
+  if (Object.keys(given).length) linkVersion = version;
+}
+
+function dropLink() {
+  const fault = state.data === "file" && !view.setup.file
+    ? "This link is for a table, but the explorer was started without one."
+    : "This link has a mistake in it, or was made for other data.";
+  open({});
+  Object.assign($("#bad-link"), { hidden: false, textContent: `${fault} Here is the starting view instead.` });
 }
 
 async function start() {
@@ -227,10 +252,11 @@ async function start() {
   $("#clear").onclick = () => change({ added: [] });
   $("#reset").onclick = () => open({});
   addEventListener("keydown", onKey);
-  addEventListener("hashchange", () => open(fromUrl()));
+  addEventListener("click", releaseButton);
+  addEventListener("hashchange", openLink);
   const observer = new ResizeObserver(() => draw());
   for (const part of [$("#plot"), $("#costs").parentNode]) observer.observe(part);
-  open(fromUrl());
+  openLink();
 }
 
 start().catch((error) => {

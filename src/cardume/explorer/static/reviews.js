@@ -7,6 +7,11 @@ import { figure } from "./numbers.js";
 import { pick, state } from "./state.js";
 
 const LANES = { random: "Random starts", plusplus: "k-means++ starts", genetic: "Genetic search" };
+const TERMS = [
+  [/gap statistic/i, "The gap statistic compares the inertia with that of evenly spread points."],
+  [/Gaussian/i, "A mixture of Gaussians describes the points as a few oval clouds, each densest in its middle."],
+  [/resampl/i, "Groups survive resampling if they turn up again in random samples of the points."],
+];
 const data = () => pick("data", "points", "added");
 const kInUse = () => (state.method === "som" ? 0 : state.k);
 let page;
@@ -28,15 +33,21 @@ const fetchStale = coalesced(async () => {
     $("#waiting").textContent = "Working…"; // Reviews wait for the warm-up, so it is over.
     review.key = JSON.stringify(question);
     review.show(review.answer);
-    review.card.classList.toggle("stale", isStale(review));
+    markStale();
     if (state.shapes) page.draw();
     if (name === "race" && question && state.experiment === "race") reveal(review.card);
   }
 });
 
-/** Grey out what no longer holds, and ask again once the visitor pauses. */
-export function refreshReviews() {
+/** Withdraw what no longer holds. */
+export function markStale() {
   for (const review of Object.values(reviews)) review.card.classList.toggle("stale", isStale(review));
+  $("#shapes").hidden = isStale(reviews.verdict) || !reviews.verdict.answer.labels;
+}
+
+/** Ask again once the visitor pauses. */
+export function refreshReviews() {
+  markStale();
   if (markedK !== kInUse()) showElbow(reviews.elbow.answer);
   clearTimeout(timer);
   timer = setTimeout(() => fetchStale().catch(page.complain), 200);
@@ -60,10 +71,11 @@ function showElbow(answer) {
   if (answer) drawElbow(answer.costs, markedK, (k) => page.change({ k }));
 }
 
-function showVerdict({ verdict, warnings, texts, labels }) {
+function showVerdict({ verdict, warnings, texts }) {
   $("#badges").replaceChildren(...[verdict, ...warnings].map((word) => element("b", { className: word }, word)));
   $("#findings").replaceChildren(...texts.map((text) => element("p", {}, text)));
-  $("#shapes").hidden = !labels;
+  const meanings = TERMS.filter(([term]) => term.test(texts.join(" "))).map(([, meaning]) => element("p", {}, meaning));
+  if (meanings.length) $("#findings").append(element("details", {}, element("summary", {}, "What these words mean"), ...meanings));
 }
 
 function showRace(answer) {

@@ -4,7 +4,7 @@ import { drawCosts } from "./charts.js";
 import { $, element, isCalm } from "./dom.js";
 import { grip, placeHandles } from "./gestures.js";
 import { drawMap, rowOnMap } from "./map.js";
-import { figure } from "./numbers.js";
+import { counted, figure } from "./numbers.js";
 import { drawPlot, gridColors, pixel } from "./plot.js";
 import { missedGroups } from "./reviews.js";
 import { state } from "./state.js";
@@ -76,7 +76,10 @@ function narrate(run, step, missed) {
   const { cost, settled } = run.frames[step];
   const told = tell(run, step);
   if (missed) {
-    told.now = "These are the groups that the tests found, following their shapes.";
+    const found = new Set(missed.labels.filter((label) => label < 255)).size;
+    const used = run.frames[step].spots.length;
+    told.now = `The tests found these ${counted(found, "group")} by following their shapes.`;
+    if (used !== found) told.now += ` This run has ${counted(used, "cluster")}, and more clusters lower the inertia, so only k = ${found} compares fairly.`;
     told.next = missed.cost && cost ? `Their inertia is ${figure(missed.cost)}, against ${figure(cost)} for this run.` : "";
   }
   const story = $("#story");
@@ -84,7 +87,7 @@ function narrate(run, step, missed) {
   story.classList.toggle("settled", Boolean(settled) && !missed);
   $("#count-name").textContent = told.countName;
   $("#count").textContent = figure(told.count);
-  $("#cost").textContent = cost === null ? "–" : figure(cost);
+  $("#cost").textContent = $("#near-cost b").textContent = cost === null ? "–" : figure(cost);
   const last = run.frames.length - 1;
   Object.assign($("#next"), { textContent: told.action, ariaDisabled: step === last && run.ending !== "brief" });
   $("#back").ariaDisabled = step === 0;

@@ -19,7 +19,7 @@ export function parsed(name, text) {
   const usual = DEFAULTS[name];
   if (Array.isArray(usual)) return text ? text.split("*").map((point) => point.split("_").map(Number)) : [];
   if (typeof usual === "boolean") return text === "true";
-  if (typeof usual === "number") return Number.isInteger(Number(text)) ? Number(text) : usual;
+  if (typeof usual === "number") return Number.isInteger(Number(text)) ? Number(text) : NaN;
   return text;
 }
 
@@ -33,10 +33,14 @@ export function writeUrl() {
   history.replaceState(null, "", `#${new URLSearchParams(changed.map((name) => [name, written(state[name])]))}`);
 }
 
+const URL_GAP = 320; // Milliseconds. Browsers ration changes of the URL.
 let timer;
+let writtenAt = -Infinity;
 
-/** Browsers ration changes of the URL, so wait for a pause. */
 export function writeUrlSoon() {
   clearTimeout(timer);
-  timer = setTimeout(writeUrl, 120);
+  timer = setTimeout(() => {
+    writtenAt = performance.now();
+    writeUrl();
+  }, Math.max(writtenAt + URL_GAP - performance.now(), 50));
 }

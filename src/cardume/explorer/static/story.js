@@ -24,12 +24,12 @@ function kmeans(frame, step, { init, centers }) {
   }
   const changed = counted(frame.changed, frame.changed <= MOST_RINGED ? "ringed point" : "point");
   const now = step === 1 ? "Every point has joined its nearest center." : `${changed} changed cluster.`;
-  return { ...told, ...move, now: frame.empty ? `${now} A center has none, so it will jump to the worst served point.` : now };
+  return { ...told, ...move, now: frame.empty ? `${now} A center has none, so it will jump to the point that is farthest from its own center.` : now };
 }
 
 function som(frame, step) {
   const told = { countName: "Epochs", count: step, action: "Train an epoch" };
-  if (frame.settled) return { ...told, now: "Neighbors on the grid now stand for like points.", next: "The map is trained." };
+  if (frame.settled) return { ...told, now: "Neighbors on the grid now stand for like points.", next: "The grid is trained." };
   const now = [
     "The units start on random points, so the grid is a tangle.",
     "The wide neighborhood pulls the grid into a knot, which costs inertia but brings order.",

@@ -1,10 +1,8 @@
 """The verdict, the choice of k and the warnings, in the order that they should be read."""
 
-from cardume.diagnostics.choice import VERDICTS, WARNINGS, Choice
+from cardume.diagnostics.choice import WARNINGS, Choice
 from cardume.workflow.choosing import Diagnosis
 from cardume.workflow.figures import counted
-
-FEW_ROWS = 50
 
 
 def headline(
@@ -19,14 +17,12 @@ def headline(
     choice, caveats = diagnosis.choice, [diagnosis.caveat] if diagnosis.caveat else []
     if choice is None:
         return caveats
-    verdict = VERDICTS[choice.verdict]
+    verdict = choice.finding
     if is_spatial:
         verdict = (
             f"Judged by the attributes alone, without the map, {verdict[0].lower()}{verdict[1:]}"
         )
     texts = [verdict, _on_chosen(choice, k) if is_chosen else _on_given(choice, k, is_spatial)]
-    if choice.verdict == "none" and choice.rows_tested < FEW_ROWS:
-        texts[0] += f" But {choice.rows_tested} rows are weak evidence: more might show groups."
     if choice.k == diagnosis.k_max:
         texts.append("No larger k was tested. To look further, raise --k-max.")
     texts += [WARNINGS[each] for each in choice.warnings]

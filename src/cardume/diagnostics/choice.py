@@ -24,6 +24,7 @@ from cardume.io.text import panels, paragraphs
 
 FEWEST_ROWS = 10
 MOST_K = 100
+_FEW_ROWS = 50
 _SILHOUETTE_ROWS = 1000
 _PLACED_AT_ONCE = 2**16
 _STEPS_ON_ALL_ROWS = 2
@@ -73,6 +74,13 @@ class Choice:
     may_be_more: bool
 
     @property
+    def finding(self) -> str:
+        """The verdict in a sentence or two."""
+        is_weak = self.verdict == "none" and self.rows_tested < _FEW_ROWS
+        weak = f" But {self.rows_tested} rows are weak evidence: more might show groups."
+        return VERDICTS[self.verdict] + weak * is_weak
+
+    @property
     def advice(self) -> str:
         """The recommendation in a sentence or two."""
         close = f" The runner-up is {self.runner_up}." if self.runner_up else ""
@@ -83,7 +91,7 @@ class Choice:
         )
 
     def summary(self, width: int = 80) -> str:
-        texts = [VERDICTS[self.verdict], self.advice, *(WARNINGS[each] for each in self.warnings)]
+        texts = [self.finding, self.advice, *(WARNINGS[each] for each in self.warnings)]
         if self.labels is not None:
             texts.append("Labels that follow these shapes are in .labels.")
         rows = [["k", "Inertia", "Calinski-Harabasz", "Silhouette", "Gap", "Stability"]]

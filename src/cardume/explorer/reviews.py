@@ -9,7 +9,7 @@ from cardume.algorithms.lloyd import lloyd
 from cardume.algorithms.restarts import solution_for
 from cardume.blocks.assignment import Assignment
 from cardume.blocks.memory import Blocks
-from cardume.diagnostics.choice import VERDICTS, WARNINGS, choose_k
+from cardume.diagnostics.choice import WARNINGS, choose_k
 from cardume.evolution.optimum import find_optimum
 from cardume.explorer.runs import MOST_MOVES, MOST_SECONDS, seeded, tidy
 from cardume.explorer.scenes import Scene
@@ -18,7 +18,6 @@ from cardume.workflow.choosing import USUAL_K_MAX, diagnose
 from cardume.workflow.options import RunOptions
 
 _ROUNDS, _STARTS_PER_ROUND = 10, 10
-_FEW_ROWS = 50
 
 
 def verdict(scene: Scene, _: State) -> dict[str, Any]:
@@ -28,9 +27,7 @@ def verdict(scene: Scene, _: State) -> dict[str, Any]:
         choice, caveat = choose_k(scene.rows, n_jobs=1), None
     if choice is None:
         return {"verdict": "untested", "warnings": [], "texts": [caveat]}
-    texts = [VERDICTS[choice.verdict], *(WARNINGS[each] for each in choice.warnings), choice.advice]
-    if choice.verdict == "none" and choice.rows_tested < _FEW_ROWS:
-        texts[0] += f" But {choice.rows_tested} rows are weak evidence: more might show groups."
+    texts = [choice.finding, *(WARNINGS[each] for each in choice.warnings), choice.advice]
     answer: dict[str, Any] = {
         "verdict": choice.verdict,
         "warnings": choice.warnings,

@@ -9,7 +9,7 @@ from timing import header, main, race, row
 
 import cardume
 
-SEEDS = range(2000, 2100)  # The thresholds were set on seeds below 100.
+SEEDS = range(3000, 3100)  # No threshold was set on these.
 
 
 def judge(kind, seed):

@@ -11,7 +11,7 @@ from cardume.diagnostics.specimen import principal_axes
 
 _MOST_AXES, _MOST_ROWS, _MOST_COMPONENTS = 6, 1500, 12
 _DEEP = np.log(0.25)  # A valley's density, against the lower of its two peaks.
-_FEWEST_ROWS, _LEAST_SHARE = 12, 0.01
+_FEWEST_ROWS, _LEAST_SHARE, _LEAST_DIFFUSE_SHARE = 12, 0.01, 0.06
 _DECISIVE = 10.0  # A difference of the information criterion.
 _RIDGE = 1 / (1 + np.exp(np.linspace(-8, 8, 33)))
 _BOXY = -0.6  # Excess kurtosis an axis: a box has -1.2, and a Gaussian 0.
@@ -97,14 +97,17 @@ class Models:
 
 def _groups(mixture: Mixture) -> np.ndarray:
     """Merge components with no deep valley between them, and any group too small to count."""
-    depths, masses = _depths(mixture), mixture.masses
-    are_joined = depths > _DEEP
+    depths, shares = _depths(mixture), mixture.masses / mixture.masses.sum()
+    are_joined, volumes = depths > _DEEP, mixture.log_volumes()
     while True:
         count, groups = connected_components(are_joined, directed=False)
-        sizes = np.bincount(groups, masses)
-        if count == 1 or sizes.min() >= max(_FEWEST_ROWS, _LEAST_SHARE * masses.sum()):
+        # A small group that is also diffuse is more likely the tail of a skewed one.
+        is_diffuse = np.bincount(groups, shares * (volumes - shares @ volumes)) > 0
+        least = np.where(is_diffuse, _LEAST_DIFFUSE_SHARE, _LEAST_SHARE)
+        margins = np.bincount(groups, shares) / least.clip(_FEWEST_ROWS / mixture.masses.sum())
+        if count == 1 or margins.min() >= 1:
             return groups
-        is_small = groups == sizes.argmin()
+        is_small = groups == margins.argmin()
         are_joined.flat[np.where(np.outer(is_small, ~is_small), depths, -np.inf).argmax()] = True
 
 

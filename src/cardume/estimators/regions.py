@@ -212,7 +212,7 @@ class Regions(Clusterer):
     def _compactness(self, graph: csr_array, count: int) -> float:
         if self.compactness == "auto":
             # The fewer and larger the regions, the farther their tentacles would reach.
-            charge = min(max(1.85 / count, 0.1), 0.4)
+            charge = min(max(2 / count, 0.1), 0.4)
             charge *= max(graph.shape[0] / count / _USUAL_AREAS, 1) ** (1 / 3)
             return charge / max(graph.nnz / graph.shape[0] / _USUAL_NEIGHBORS, 1)
         return min(check_amount("compactness", self.compactness, may_be_zero=True), 1e100)

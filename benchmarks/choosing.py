@@ -9,7 +9,7 @@ from timing import header, main, race, row
 
 import cardume
 
-SEEDS = range(3000, 3100)  # No threshold was set on these.
+SEEDS = range(4000, 4100)  # No threshold was set on these.
 
 
 def judge(kind, seed):

@@ -90,7 +90,11 @@ class Models:
         # With equal variances on all axes, k-means no longer cuts across stripes.
         views = points.copy(), points / points.std(axis=0)
         starts = [trace(np.ascontiguousarray(view), most, rng).labels[-1] for view in views]
-        criterion, mixture = Family(points, is_round=False).best(starts)
+        family = Family(points, is_round=False)
+        # Parallel stripes share one shape, which takes far fewer rows to show than one each.
+        ranks = points[:, :2].argsort(axis=0).argsort(axis=0).T
+        slices = (family.alike(each * count // length) for each in ranks for count in range(2, 6))
+        criterion, mixture = min(family.best(starts), *slices, key=lambda fit: fit.criterion)
         criterion += (length * (np.log(rest.var(axis=0)) + 1) + 2 * np.log(length)).sum()
         return Fit(criterion, mixture)
 

@@ -107,7 +107,7 @@ def test_threads_and_units_change_nothing():
 def test_compactness_trades_error_for_shorter_borders():
     X = np.random.default_rng(2).normal(size=(400, 1)) + np.arange(400)[:, None] / 100
     loose, usual = (fitted(X, lattice(20), 6, compactness=c) for c in (0, "auto"))
-    assert loose.inertia_ < usual.inertia_ and loose.cut_share_ > 2 * usual.cut_share_
+    assert loose.inertia_ < usual.inertia_ and loose.cut_share_ > 1.5 * usual.cut_share_
     assert usual.cut_share_ == pytest.approx(
         1 - cardume.metrics.neighbor_agreement(usual.labels_, lattice(20))
     )

@@ -4,11 +4,11 @@ import numpy as np
 import polars as pl
 
 from cardume.io.options import FileOptions
-from cardume.workflow.column_options import ColumnOptions
-from cardume.workflow.options import PlaceOptions, RunOptions, SearchOptions
-from cardume.workflow.prepare import prepare
-from cardume.workflow.running import run_search
-from cardume.workflow.search import make_estimator
+from cardume.workflow.options.columns import ColumnOptions
+from cardume.workflow.options.groups import PlaceOptions, RunOptions, SearchOptions
+from cardume.workflow.prepare.rows import prepare
+from cardume.workflow.search.methods import make_estimator
+from cardume.workflow.search.running import run_search
 
 
 def prepared(source, **options):

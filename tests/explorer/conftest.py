@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 from cardume.explorer.answers import Answers
 from cardume.explorer.server import Server
 from cardume.io.options import FileOptions
-from cardume.workflow.column_options import ColumnOptions
-from cardume.workflow.options import PlaceOptions
-from cardume.workflow.prepare import prepare
+from cardume.workflow.options.columns import ColumnOptions
+from cardume.workflow.options.groups import PlaceOptions
+from cardume.workflow.prepare.rows import prepare
 
 PATIENCE = 120_000  # Milliseconds. The kernels may have to compile.
 expect.set_options(timeout=PATIENCE)

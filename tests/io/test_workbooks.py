@@ -13,7 +13,7 @@ from cardume.io.files import read_file
 from cardume.io.options import FileOptions
 from cardume.io.output import write_table
 from cardume.io.table import typed_table
-from cardume.workflow.joining import find_join
+from cardume.workflow.places.joining import find_join
 
 CLEAN = [["id", "x", "y"], ["01", 1.5, 20], ["02", -2.125, 31], ["03", 4, 12]]
 NOTES = [["About this file"], ["Year", 2021], ["Source", "the census"], ["Unit", "people"]]

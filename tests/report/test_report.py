@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 
 import cardume
-from cardume.api import charting, gallery
-from cardume.api.reporting import for_reader
-from cardume.api.saving import CHARTS
+from cardume.api.files.writing import CHARTS
+from cardume.api.pages import gallery, result_charts
+from cardume.api.pages.result_page import for_reader
 from cardume.charts.curves import progress
 from cardume.charts.scatter import principal_components
 from cardume.cli import main
@@ -123,7 +123,7 @@ def test_principal_components_are_scikit_learns(columns):
 
 @pytest.mark.parametrize("work", [10**9, 1])
 def test_plain_k_means_is_scored_on_the_searchs_own_terms(work, monkeypatch):
-    monkeypatch.setattr(charting, "PLAIN_WORK", work)
+    monkeypatch.setattr(result_charts, "PLAIN_WORK", work)
     table = blobs(2400).with_columns(w=pl.int_range(pl.len()) % 7 + 1)
     result = cardume.fit(table, 3, weights="w")
     (figure,) = result.charts.figures("progress")

@@ -6,7 +6,7 @@ from typing import Annotated
 from cardume.cli import options
 from cardume.cli.options import OUTPUT
 from cardume.cli.terminal import show, watching
-from cardume.workflow.options import Format
+from cardume.workflow.options.groups import Format
 
 
 def assign(
@@ -36,7 +36,7 @@ def assign(
         The memory to stay within, such as 2GB. A larger file is read in passes.
     """
     from cardume import api
-    from cardume.api.assignment import target_files
+    from cardume.api.results.assignment import target_files
 
     given, model = options.keywords(place, reading), api.load(folder)
     # Refuse now what would be refused after reading a long file.

@@ -42,7 +42,7 @@ def compare(
         How many times each method runs, on the seeds from --seed on.
     """
     from cardume import api
-    from cardume.api.comparison import target_files
+    from cardume.api.results.comparison import target_files
 
     given = options.keywords(choice, place, run, reading)
     # Refuse now what would be refused after the long work.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from cardume.cli import options
 from cardume.io.options import FileOptions
-from cardume.workflow.column_options import ColumnOptions
-from cardume.workflow.options import PlaceOptions
+from cardume.workflow.options.columns import ColumnOptions
+from cardume.workflow.options.groups import PlaceOptions
 
 
 def explore(
@@ -37,7 +37,7 @@ def explore(
 
     from cardume.explorer.answers import Answers
     from cardume.explorer.server import Server
-    from cardume.workflow.prepare import prepare
+    from cardume.workflow.prepare.rows import prepare
 
     table = None
     if file is not None:

@@ -6,7 +6,7 @@ from typing import Annotated
 from cardume.cli import options
 from cardume.cli.options import OUTPUT, K
 from cardume.cli.terminal import report, watching
-from cardume.workflow.options import Format
+from cardume.workflow.options.groups import Format
 
 
 def fit(
@@ -45,7 +45,7 @@ def fit(
         The format of the table.
     """
     from cardume import api
-    from cardume.api.result_files import target_files
+    from cardume.api.files.result_files import target_files
 
     given = options.keywords(choice, clusters, search, regions, place, run, large, reading)
     # Refuse now what would be refused after a long search.

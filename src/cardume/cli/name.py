@@ -17,8 +17,8 @@ def name(folder: options.Saved, /, *names: str) -> None:
         Each a cluster's number or code, = and its name. Nothing after = takes a name away.
     """
     from cardume import api
-    from cardume.workflow.model_file import model_path
-    from cardume.workflow.naming import read_pairs
+    from cardume.workflow.model.file import model_path
+    from cardume.workflow.model.naming import read_pairs
 
     model = api.load(folder)
     if not names:

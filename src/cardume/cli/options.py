@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from cyclopts import Group, Parameter
 
 from cardume.io.options import FileOptions
-from cardume.workflow.column_options import ColumnOptions
-from cardume.workflow.options import (
+from cardume.workflow.options.columns import ColumnOptions
+from cardume.workflow.options.groups import (
     ClusterOptions,
     Image,
     LargeOptions,

@@ -15,7 +15,7 @@ from cardume.explorer.state import MOST_ADDED, State
 from cardume.io.text import shorten
 
 if TYPE_CHECKING:
-    from cardume.workflow.prepare import Prepared
+    from cardume.workflow.prepare.rows import Prepared
 
 Answer = dict[str, Any]
 

@@ -14,8 +14,8 @@ from cardume.evolution.optimum import find_optimum
 from cardume.explorer.runs import MOST_MOVES, MOST_SECONDS, seeded, tidy
 from cardume.explorer.scenes import Scene
 from cardume.explorer.state import State
-from cardume.workflow.choosing import USUAL_K_MAX, diagnose
-from cardume.workflow.options import RunOptions
+from cardume.workflow.judge.choosing import USUAL_K_MAX, diagnose
+from cardume.workflow.options.groups import RunOptions
 
 _ROUNDS, _STARTS_PER_ROUND = 10, 10
 

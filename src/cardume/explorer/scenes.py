@@ -10,10 +10,10 @@ import numpy as np
 from cardume import datasets
 from cardume.blocks.memory import Blocks
 from cardume.explorer.state import MOST_DRAWN, MOST_K, Points
-from cardume.workflow.blanks import filled_from_similar, known_shares, sample_of
+from cardume.workflow.arithmetic.blanks import filled_from_similar, known_shares, sample_of
 
 if TYPE_CHECKING:
-    from cardume.workflow.prepare import Prepared
+    from cardume.workflow.prepare.rows import Prepared
 
 _MOST_ROWS, _MOST_VALUES = 50_000, 1_000_000  # Clustered, that is. More would not feel live.
 

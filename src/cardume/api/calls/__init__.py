@@ -1,0 +1,1 @@
+"""`cardume.fit` and `cardume.compare`."""

@@ -1,0 +1,235 @@
+"""`cardume.fit`: read, prepare, search, describe."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from cardume.api.facts.examination import Examination, Tests
+from cardume.api.facts.geography import Geography, measure
+from cardume.api.facts.labelling import Labelling
+from cardume.api.facts.stream import Stream, clarity_column
+from cardume.api.keywords import flat_keywords
+from cardume.api.results.model import Model, load
+from cardume.api.results.result import Result
+from cardume.api.text import decisions
+from cardume.api.text.commands import command
+from cardume.io.options import FileOptions
+from cardume.workflow.columns.roles import Role
+from cardume.workflow.judge.cautions import cautions
+from cardume.workflow.judge.choosing import check_k_max, chosen_k, diagnose, without_labels
+from cardume.workflow.large.passes import Outcome, Passes
+from cardume.workflow.large.refusals import TooLarge, place_option, sequential_option, too_large
+from cardume.workflow.model.building import classify
+from cardume.workflow.model.classification import Classification
+from cardume.workflow.model.matching import check_comparable, matched
+from cardume.workflow.model.naming import Naming, check_planned, read_names, usable
+from cardume.workflow.options.columns import ColumnOptions
+from cardume.workflow.options.groups import (
+    ClusterOptions,
+    LargeOptions,
+    PlaceOptions,
+    RegionOptions,
+    RunOptions,
+    SearchOptions,
+)
+from cardume.workflow.prepare.rows import Prepared, prepare
+from cardume.workflow.prepare.source import Source
+from cardume.workflow.search.methods import (
+    check_enough_rows,
+    geographic_option,
+    too_large_for_paper_ga,
+)
+from cardume.workflow.search.remote import connected
+from cardume.workflow.search.running import agreement, row_sizes, shows_neighbors
+from cardume.workflow.search.tiers import Plan, Tier, finds_k
+
+
+@flat_keywords
+def fit(
+    source: Any,
+    k: int | None = None,
+    *,
+    k_max: int | None = None,
+    progress: Callable[[float, float], None] | None = None,
+    _on_reading: Callable[[Source | TooLarge], None] | None = None,
+    choice: ColumnOptions,
+    clusters: ClusterOptions,
+    search: SearchOptions,
+    regions: RegionOptions,
+    place: PlaceOptions,
+    run: RunOptions,
+    large: LargeOptions,
+    reading: FileOptions,
+) -> Result:
+    """Find the best k groups in a table or on a map. This is what `cardume fit` does.
+
+    The options take what the command's do, and more: `columns`, `id` and `tiers` a list, `names`
+    a list or a mapping, `like` a `Model` or a `Result`, `grid` a pair, `fitness` a function,
+    `boundaries` a GeoDataFrame, and `neighbors` a libpysal graph or a SciPy matrix.
+
+    Parameters
+    ----------
+    source : path or data frame
+        A table or a geographic file; a GeoDataFrame; or a pandas, Polars or other frame that
+        Narwhals knows.
+    k : int, optional
+        The number of clusters. By default it is chosen, and is 1 where there are no groups; but
+        `tiers`, `like`, `grid` and, for regions, `min_size` each settle it in their own way.
+    k_max : int, optional
+        The largest k to test. By default 12, or a little past `k`.
+    progress : callable, optional
+        Called during the search with the fraction done and the best sum of squares so far.
+    {options}
+
+    Returns
+    -------
+    Result
+        After Ctrl-C during the search, the best result so far, with `interrupted` set.
+
+    Examples
+    --------
+    >>> import cardume, polars as pl
+    >>> shops = pl.DataFrame({"shop": list("abcde"), "sales": [90, 11, 9, 10, 94]})
+    >>> cardume.fit(shops, k=2).profiles.rows()
+    [(1, 3, 10.0), (2, 2, 92.0)]
+    """
+    old = _earlier(clusters.like)
+    check_k_max(k_max)
+    inherited = old.tiers if old and k is None and not finds_k(search, regions) else None
+    counts = inherited if clusters.tiers is None else clusters.tiers
+    plan = Plan(k, counts, search, regions, run, large.checkpoint)
+    names = {} if clusters.names is None else read_names(clusters.names)
+    check_planned(names, plan.counts, may_differ=old is not None)
+
+    if large.scheduler is not None and (option := sequential_option(plan)):
+        raise ValueError(f"--scheduler does not work with {option}. Leave one of them out.")
+    if size := too_large(source, large.memory):
+        size.refuse(sequential_option(plan) or place_option(place) or "--tiers" * (plan.depth > 1))
+        if _on_reading:
+            _on_reading(size)
+
+    with connected(large.scheduler) as plan.client:
+        passes = size and Passes(size, reading, choice, place)
+        data = passes.data if passes else _in_memory(source, reading, choice, place, plan)
+        if _on_reading:
+            _on_reading(data.source)
+        if old:
+            check_comparable(data, old)
+        diagnosis = None
+        if plan.chooses_k:
+            diagnosis = diagnose(data, None, k_max, run)
+            plan.settle_on(chosen_k(data, diagnosis, regions))
+        if plan.k is not None and not passes:
+            _check_size(data, plan.k, search)
+        has_neighbors = not geographic_option(search) and shows_neighbors(data)
+        whole = passes.search(plan, progress) if passes else None
+        tiers = [whole.tier] if whole else plan.find(data, progress)
+    plan.client = None
+    if whole:
+        if diagnosis and len(whole.data.rows) > len(data.rows):
+            diagnosis = without_labels(diagnosis)
+        data = whole.data
+    tests = Tests(data, len(tiers[0].codes), k_max, run, plan.is_interrupted, diagnosis)
+    options = choice, clusters, search, regions, place, run, LargeOptions(large.memory), reading
+    typed = command("fit", source, {"k": k, "k_max": k_max}, *options)
+    return _described(tests, plan, tiers, old, names, has_neighbors, typed, whole)
+
+
+def _in_memory(
+    source: Any, reading: FileOptions, choice: ColumnOptions, place: PlaceOptions, plan: Plan
+) -> Prepared:
+    search = plan.search
+    is_regions = search.method == "regions"
+    needs_graph_only = is_regions or search.fitness == "spatial"
+    has_own_graph = not isinstance(place.neighbors, str | None)
+    return prepare(
+        source,
+        reading,
+        choice,
+        place,
+        {Role.SIZE: plan.regions.size},
+        placed_for=None if needs_graph_only and has_own_graph else geographic_option(search),
+        keep_empty=is_regions,
+    )
+
+
+def _described(
+    tests: Tests,
+    plan: Plan,
+    tiers: list[Tier],
+    old: Classification | None,
+    names: Naming,
+    has_neighbors: bool,
+    typed: str,
+    whole: Outcome | None,
+) -> Result:
+    """With the `whole` of a file, the rest is of its sample."""
+    data = tests.data
+    tiers, match = matched(tiers, data, old) if old else (tiers, None)
+    whole = whole and whole.renumbered(tiers[0])
+    n_partial = whole.n_partial if whole else int(data.has_blanks.sum())
+    profiles = [whole.profiles] if whole else [data.profile(tier.labels) for tier in tiers]
+    model = classify(data, plan, tiers, profiles, old)
+    names, unused = usable(names, list(model.positions))
+    model = model.named(names)
+    positions = [
+        data.for_every_row(tier.labels + model.positions[tier.codes[0]] + 1) - 1 for tier in tiers
+    ]
+    labelling = Labelling(
+        data.source, model, positions, data.for_every_row(data.has_blanks), n_partial > 0
+    )
+
+    top, estimator, sizes = tiers[0].labels, plan.estimator, row_sizes(data)
+    if geographic_option(plan.search):
+        geography = measure(data, estimator, top, plan.run)
+    else:
+        geography = Geography(agreement(top, data) if has_neighbors else None)
+    notes = (
+        data.notes
+        + decisions.on_search(data, plan, tiers, n_partial)
+        + cautions(data, top, plan.search.method == "regions")
+    )
+    if old:
+        notes += decisions.on_preparation(old.preparation, data.preparation)
+    return Result(
+        method=plan.search.method,
+        fitness=plan.search.fitness,
+        interrupted=plan.is_interrupted,
+        evidence=getattr(estimator, "evidence_", None),
+        quantization_error=getattr(estimator, "quantization_error_", None),
+        topographic_error=getattr(estimator, "topographic_error_", None),
+        match=match,
+        notes=notes + unused + labelling.notes,
+        command=typed,
+        _examination=Examination(data, plan, tiers, tests),
+        _labelling=labelling,
+        _profiles=profiles,
+        _totals=[
+            {} if sizes is None else {data.named[Role.SIZE]: np.bincount(tier.labels, sizes)}
+            for tier in tiers
+        ],
+        _geography=geography,
+        _stream=whole and Stream(whole.size, whole.batches, partial(clarity_column, whole.centers)),
+    )
+
+
+def _earlier(like: Any) -> Classification | None:
+    if like is None:
+        return None
+    model = like.model if isinstance(like, Result) else like
+    return (model if isinstance(model, Model) else load(model))._classification
+
+
+def _check_size(data: Prepared, k: int, search: SearchOptions) -> None:
+    if not geographic_option(search):  # Places tell equal rows apart.
+        check_enough_rows(data.rows, k)
+    elif k > len(data.rows):
+        raise ValueError(f"k is {k:,}, but there are {len(data.rows):,} rows. Use a smaller -k.")
+    is_published = search.method == "paper-ga" and search.generations is None
+    if is_published and (reason := too_large_for_paper_ga(len(data.rows), k)):
+        raise ValueError(
+            f"The table is too large for paper-ga: {reason}. "
+            "Use --method genetic, or raise --generations."
+        )

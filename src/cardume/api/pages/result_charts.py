@@ -1,0 +1,218 @@
+"""The charts of a result, with their captions."""
+
+import warnings
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cardume.api.facts.labelling import title
+from cardume.api.pages.gallery import Charts, Makers, flattened, over_k
+from cardume.charts import units
+from cardume.charts.curves import progress
+from cardume.charts.labels import Indices, matched
+from cardume.charts.parts import Legend
+from cardume.charts.profiles import Column, profile_grid
+from cardume.charts.scatter import scatter, scatters
+from cardume.estimators.kmeans import KMeans
+from cardume.report.contents import Figure
+from cardume.workflow.arithmetic.blanks import filled_from_similar
+from cardume.workflow.arithmetic.figures import percent, spell
+
+if TYPE_CHECKING:
+    from cardume.api.results.result import Result
+
+MOST_CLUSTERS = 200
+"""That get a card and a profile."""
+KEY_COLUMNS, MOST_CELLS, MOST_PLANES = 24, 17_000, 24
+PLAIN_RUNS = 10
+PLAIN_WORK = 2_000_000
+"""Rows times columns times clusters, beyond which the plain runs use a sample."""
+
+
+def charts_of(result: "Result") -> Charts:
+    makers: Makers = {}
+    places, n_columns = result._data.source.location.places, len(result.columns)
+    if result.k > 1:
+        if places is not None and not places.is_missing.all():
+            makers["map"] = partial(_map, result)
+        makers["profiles"] = partial(_profiles, result, KEY_COLUMNS)
+        if n_columns > KEY_COLUMNS:
+            most = MOST_CELLS // min(result.k, MOST_CLUSTERS)
+            makers["all-profiles"] = partial(_profiles, result, min(most, 600))
+    makers["scatter"] = partial(_scatter, result)
+    if result.choice:
+        makers["k"] = partial(over_k, result.choice, result.k, len(result._data.rows))
+    is_exact = result.variance_explained > 1 - 1e-12  # Only rounding error would be left to draw.
+    if result.k > 1 and not is_exact and np.isfinite(result._estimator.history_).any():
+        makers["progress"] = partial(_progress, result)
+    if result.method == "som":
+        makers["u-matrix"] = partial(_u_matrix, result)
+        makers["planes"] = partial(_planes, result)
+    return Charts(makers, is_arbitrary(result))
+
+
+def is_arbitrary(result: "Result") -> bool:
+    """The tests know nothing of geography, so they cannot say this of a division of a map."""
+    return result.verdict == "none" and not result._examination.plan.is_spatial
+
+
+def legend_of(result: "Result", most: int | None = MOST_CLUSTERS) -> dict[int, tuple[str, str]]:
+    tier = result._labelling.model.tier(0)[:most]
+    return {int(each.code): (title(each), each.color) for each in tier}
+
+
+def spelled(result: "Result", column: int) -> list[str]:
+    """One column's mean in each cluster, and then in all rows."""
+    top = result._profiles[0]
+    means = np.append(top.centers[:MOST_CLUSTERS, column], top.means[column])
+    return spell(means, top.deviations[column])
+
+
+def _map(result: "Result") -> Figure:
+    caption = "Each place has the color of its cluster."
+    caption += " Dotted lines join islands to their nearest neighbors." * bool(result.links)
+    caption += " Grey places are in no cluster." * (not result.labels.all())
+    return Figure("Map", caption, result.map())
+
+
+def _profiles(result: "Result", most: int) -> Figure:
+    clusters, names = result.descriptions[:MOST_CLUSTERS], result.columns
+    departures = np.array([each.departures for each in clusters]).T
+    scores = np.array([each.index_scores for each in clusters]).T
+    columns = []
+    for at in _most_telling(result, most):
+        *means, overall = spelled(result, at)
+        columns.append(Column(names[at], means, overall, departures[at], scores[at]))
+    caption = "Red is a cluster's mean above that of all rows, and blue one below."
+    caption += " Point at a cell for the mean in the original units."
+    if most < len(names):
+        caption += f" These are the {most} most telling of the {len(names):,} columns."
+    if len(clusters) < result.k:
+        caption += f" The first {len(clusters)} clusters are shown; profiles.csv has them all."
+    chart = profile_grid(columns, legend_of(result))
+    if most == KEY_COLUMNS:
+        return Figure("Profiles", caption, chart)
+    return Figure(f"Profiles on {len(columns)} columns", caption, chart, is_folded=True)
+
+
+def _most_telling(result: "Result", most: int) -> list[int]:
+    """Clusters take turns to name their strongest columns, so that small ones are heard."""
+    strengths = abs(np.nan_to_num([each.departures for each in result.descriptions]))
+    ranks = np.argsort(np.argsort(-strengths, axis=1, kind="stable"), axis=1).min(axis=0)
+    return sorted(np.lexsort([-strengths.max(axis=0), ranks])[:most].tolist())
+
+
+def _scatter(result: "Result") -> Figure:
+    data, legend = result._data, legend_of(result, None)
+    labels, by_shape = (
+        result._labelling.labels[data.kept],
+        result._examination.columns().get("cluster_by_shape"),
+    )
+    plane, shown, caption = flattened(data, labels, 1 if by_shape is None else 2)
+    if by_shape is None:
+        return Figure("Two dimensions", caption, scatter(plane, labels[shown], legend))
+    better = matched(by_shape.fill_null(0).to_numpy()[data.kept][shown], labels[shown])
+    panels = {"The clusters found": labels[shown], "Groups that follow the shapes": better}
+    caption += " Each group that follows the shapes has the number of the cluster most like it."
+    return Figure("Two dimensions", caption, scatters(plane, panels, legend))
+
+
+def _progress(result: "Result") -> Figure:
+    plan, history = result._examination.plan, result._estimator.history_
+    is_squares = not (plan.is_spatial or plan.regions.has_limits) and result.fitness in (
+        None,
+        "sse",
+    )
+    step = {"kmeans": "Half step", "som": "Stage of training"}.get(result.method, "Generation")
+    caption = "The best value that the search knew at each point; lower is better."
+    measure = "Sum of squares" if is_squares else "Objective"
+    ends: list[float] = []
+    if result.method == "som":
+        measure = "Squared distance to the units"
+        caption = "The rows' total squared distance to their units, as the map was trained."
+        if result._estimator.unit_labels_.size > result.k:
+            caption += (
+                f" The {result._estimator.unit_labels_.size:,} units are then merged into "
+                f"{result.k:,} clusters, so this is not the clusters' sum of squares."
+            )
+    elif result.method == "kmeans":
+        caption = "The winning run, after each assignment of rows and each move of the centers."
+    if not is_squares:
+        caption += " Plain k-means has another objective, so it is not shown."
+    elif result.method != "som" and not result._stream:
+        found = result._examination.tests.attempt(lambda: _beside_plain(result, history[-1]))
+        ends, words = found or ([], "")
+        caption += words
+    return Figure("The search", caption, progress(history, (step, measure), ends))
+
+
+def _beside_plain(result: "Result", reached: float) -> tuple[list[float], str]:
+    """Run k-means from single starts, and score each run on the rows that the search saw."""
+    data, run, k = result._data, result._examination.plan.run, result.k
+    size = max(PLAIN_WORK // (k * data.rows.shape[1]), 200 * k, 2000)
+    runs = PLAIN_RUNS if len(data.rows) * data.rows.shape[1] * k < 100 * PLAIN_WORK else 3
+    if k > 1000:
+        return [], " Plain k-means was not run for so many clusters."
+    rows = filled_from_similar(data.rows) if data.has_blanks.any() else data.rows
+    rng, ends = np.random.default_rng(run.seed), []
+    weights = np.ones(len(rows)) if data.weights is None else data.weights
+    counting = np.flatnonzero(weights)
+    is_sampled = size < len(counting)
+    for _ in range(runs):
+        plain = KMeans(k, n_init=1, random_state=rng, n_jobs=run.jobs)
+        with warnings.catch_warnings(action="ignore"):  # They would pass for the main search's.
+            some = rng.choice(counting, size, replace=False) if is_sampled else counting
+            plain.fit(rows[some], sample_weight=weights[some])
+        if plain.interrupted_:
+            raise KeyboardInterrupt
+        ends.append(-float(plain.score(rows, sample_weight=data.weights)))
+    words = f" Dashed lines show where {runs} runs of plain k-means ended, each from one start"
+    if is_sampled:
+        return ends, words + (
+            f". To save time, each was fitted to a sample of {size:,} rows and then scored on all, "
+            "so it may end a little higher than a run on all rows would."
+        )
+    as_good = sum(end <= reached * (1 + 1e-9) for end in ends)
+    words += (
+        f": {'all' if as_good == runs else as_good or 'none'} of them did as well as this search"
+    )
+    if as_good < runs and reached > 0:
+        words += f", and the worst was {percent(max(ends) / reached - 1)} higher"
+    return ends, f"{words}."
+
+
+def _unit_clusters(result: "Result") -> Indices:
+    """Each unit's cluster as the reader numbers it, or 0 for one that has no rows."""
+    som = result._estimator
+    numbers = np.zeros(som.unit_labels_.max() + 1, np.intp)
+    numbers[som.labels_] = result._labelling.labels[result._data.kept]
+    return numbers[som.unit_labels_]
+
+
+def _u_matrix(result: "Result") -> Figure:
+    som, labels = result._estimator, _unit_clusters(result)
+    legend: Legend = legend_of(result, None)
+    caption = "Each cell is a unit of the map. Dark ridges part units that are unlike each other."
+    chart = units.u_matrix(som.u_matrix_, som.hits_, labels, legend)
+    return Figure("U-matrix", caption + _on_stride(units.stride(labels.shape, 2)), chart)
+
+
+def _planes(result: "Result") -> Figure:
+    preparation, labels = result._data.preparation, _unit_clusters(result)
+    planes, chosen = result._estimator.component_planes_, _most_telling(result, MOST_PLANES)
+    caption = "Each column's value across the same grid, after scaling."
+    if preparation.units is not None:
+        offsets = np.array([each.offset for each in preparation.features])
+        planes = planes * preparation.units[:, None, None] + offsets[:, None, None]
+        caption = "Each column's value across the same grid, in the original units."
+    caption += " Columns with like patterns go together."
+    if len(chosen) < len(planes):
+        caption += f" These are the {len(chosen)} most telling of {len(planes):,}."
+    chart = units.component_planes({result.columns[at]: planes[at] for at in chosen}, labels)
+    caption += _on_stride(units.stride(labels.shape, len(chosen)))
+    return Figure("Component planes", caption, chart)
+
+
+def _on_stride(step: int) -> str:
+    return f" One unit in {step} is shown, across and down." * (step > 1)

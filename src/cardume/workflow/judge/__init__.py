@@ -1,0 +1,1 @@
+"""How many groups there are, and how far to trust them."""

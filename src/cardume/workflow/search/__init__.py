@@ -1,0 +1,1 @@
+"""Run a method on prepared rows, tier by tier."""

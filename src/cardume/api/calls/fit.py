@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from cardume.api.facts.classifying import classify
 from cardume.api.facts.examination import Examination, Tests
 from cardume.api.facts.geography import Geography, measure
 from cardume.api.facts.labelling import Labelling
@@ -21,7 +22,6 @@ from cardume.workflow.judge.cautions import cautions
 from cardume.workflow.judge.choosing import check_k_max, chosen_k, diagnose, without_labels
 from cardume.workflow.large.passes import Outcome, Passes
 from cardume.workflow.large.refusals import TooLarge, place_option, sequential_option, too_large
-from cardume.workflow.model.building import classify
 from cardume.workflow.model.classification import Classification
 from cardume.workflow.model.matching import check_comparable, matched
 from cardume.workflow.model.naming import Naming, check_planned, read_names, usable

@@ -6,7 +6,7 @@ import polars as pl
 from cardume.io.options import FileOptions
 from cardume.workflow.options.columns import ColumnOptions
 from cardume.workflow.options.groups import PlaceOptions, RunOptions, SearchOptions
-from cardume.workflow.prepare.rows import prepare
+from cardume.workflow.prepare.reading import prepare
 from cardume.workflow.search.methods import make_estimator
 from cardume.workflow.search.running import run_search
 

@@ -9,7 +9,7 @@ from cardume.explorer.server import Server
 from cardume.io.options import FileOptions
 from cardume.workflow.options.columns import ColumnOptions
 from cardume.workflow.options.groups import PlaceOptions
-from cardume.workflow.prepare.rows import prepare
+from cardume.workflow.prepare.reading import prepare
 
 PATIENCE = 120_000  # Milliseconds. The kernels may have to compile.
 expect.set_options(timeout=PATIENCE)

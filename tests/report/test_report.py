@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import cardume
-from cardume.api.files.writing import CHARTS
+from cardume.api.files.targets import CHARTS
 from cardume.api.pages import gallery, result_charts
 from cardume.api.pages.result_page import for_reader
 from cardume.charts.curves import progress

@@ -37,7 +37,7 @@ def explore(
 
     from cardume.explorer.answers import Answers
     from cardume.explorer.server import Server
-    from cardume.workflow.prepare.rows import prepare
+    from cardume.workflow.prepare.reading import prepare
 
     table = None
     if file is not None:

@@ -10,7 +10,8 @@ import numpy as np
 from cardume import datasets
 from cardume.blocks.memory import Blocks
 from cardume.explorer.state import MOST_DRAWN, MOST_K, Points
-from cardume.workflow.arithmetic.blanks import filled_from_similar, known_shares, sample_of
+from cardume.workflow.arithmetic.arrays import sample_of
+from cardume.workflow.arithmetic.blanks import filled_from_similar, known_shares
 
 if TYPE_CHECKING:
     from cardume.workflow.prepare.rows import Prepared

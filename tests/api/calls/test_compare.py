@@ -9,7 +9,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 import cardume
 from cardume.workflow.search import trials
-from cardume.workflow.search.methods import too_large_for_paper_ga
+from cardume.workflow.search.sizing import too_large_for_paper_ga
 
 METHODS = ["genetic", "kmeans", "som", "paper-ga"]
 X = np.array([[0, 0], [1, 0], [0, 1], [10, 10], [11, 10], [10, 11], [11, 11.0]])

@@ -17,16 +17,12 @@ from cardume.workflow.columns.truth import read_truth
 from cardume.workflow.judge.choosing import check_k_max, chosen_k, diagnose
 from cardume.workflow.options.columns import ColumnOptions
 from cardume.workflow.options.groups import Method, PlaceOptions, RunOptions
-from cardume.workflow.prepare.rows import Prepared, prepare
+from cardume.workflow.prepare.reading import prepare
+from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.prepare.source import Source
-from cardume.workflow.search.methods import (
-    PLAIN_REGIONS,
-    check_enough_rows,
-    check_k,
-    check_seeds,
-    too_large_for_paper_ga,
-)
+from cardume.workflow.search.methods import PLAIN_REGIONS, check_k, check_seeds
 from cardume.workflow.search.running import agreement, shows_neighbors
+from cardume.workflow.search.sizing import check_enough_rows, too_large_for_paper_ga
 from cardume.workflow.search.trials import Trial, run_trials
 
 

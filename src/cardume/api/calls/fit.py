@@ -34,15 +34,13 @@ from cardume.workflow.options.groups import (
     RunOptions,
     SearchOptions,
 )
-from cardume.workflow.prepare.rows import Prepared, prepare
+from cardume.workflow.prepare.reading import prepare
+from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.prepare.source import Source
-from cardume.workflow.search.methods import (
-    check_enough_rows,
-    geographic_option,
-    too_large_for_paper_ga,
-)
+from cardume.workflow.search.methods import geographic_option
 from cardume.workflow.search.remote import connected
 from cardume.workflow.search.running import agreement, row_sizes, shows_neighbors
+from cardume.workflow.search.sizing import check_size
 from cardume.workflow.search.tiers import Plan, Tier, finds_k
 
 
@@ -122,7 +120,7 @@ def fit(
             diagnosis = diagnose(data, None, k_max, run)
             plan.settle_on(chosen_k(data, diagnosis, regions))
         if plan.k is not None and not passes:
-            _check_size(data, plan.k, search)
+            check_size(data, plan.k, search)
         has_neighbors = not geographic_option(search) and shows_neighbors(data)
         whole = passes.search(plan, progress) if passes else None
         tiers = [whole.tier] if whole else plan.find(data, progress)
@@ -220,16 +218,3 @@ def _earlier(like: Any) -> Classification | None:
         return None
     model = like.model if isinstance(like, Result) else like
     return (model if isinstance(model, Model) else load(model))._classification
-
-
-def _check_size(data: Prepared, k: int, search: SearchOptions) -> None:
-    if not geographic_option(search):  # Places tell equal rows apart.
-        check_enough_rows(data.rows, k)
-    elif k > len(data.rows):
-        raise ValueError(f"k is {k:,}, but there are {len(data.rows):,} rows. Use a smaller -k.")
-    is_published = search.method == "paper-ga" and search.generations is None
-    if is_published and (reason := too_large_for_paper_ga(len(data.rows), k)):
-        raise ValueError(
-            f"The table is too large for paper-ga: {reason}. "
-            "Use --method genetic, or raise --generations."
-        )

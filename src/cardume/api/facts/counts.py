@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardume.api.facts.labelling import Labelling
+from cardume.workflow.arithmetic.arrays import Indices
 from cardume.workflow.model.new_rows import Findings
 
 FARTHEST = 3
@@ -15,9 +15,9 @@ class Counts(NamedTuple):
     rows: int
     partial: int
     """The rows that were placed despite blanks."""
-    sizes: NDArray[np.intp]
+    sizes: Indices
     """For each cluster of the top tier."""
-    unusual: NDArray[np.intp]
+    unusual: Indices
     """For no cluster, and then for each."""
     farthest: list[tuple[float, str]]
     """Of the unusual rows: minus the distance, and some words."""

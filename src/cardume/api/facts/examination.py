@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
+from cardume.workflow.arithmetic.arrays import Floats
 from cardume.workflow.arithmetic.profiles import Profiles, largest_first
 from cardume.workflow.judge import belonging
 from cardume.workflow.judge.choosing import Diagnosis, diagnose
@@ -15,7 +16,6 @@ from cardume.workflow.model.classification import Cluster
 from cardume.workflow.model.portraits import Description, describe_clusters
 from cardume.workflow.options.groups import RunOptions
 from cardume.workflow.prepare.rows import Prepared
-from cardume.workflow.search.splits import Floats
 from cardume.workflow.search.tiers import Plan, Tier
 
 Found = TypeVar("Found")

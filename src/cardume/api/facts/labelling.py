@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from cardume.geo.islands import Link
+from cardume.workflow.arithmetic.arrays import Indices, Labels
 from cardume.workflow.model.classification import Classification, Cluster
 from cardume.workflow.prepare.source import Source
 from cardume.workflow.search.codes import numbers
@@ -18,14 +19,14 @@ from cardume.workflow.search.codes import numbers
 class Labelling:
     source: Source
     model: Classification
-    clusters: list[NDArray[np.intp]]
+    clusters: list[Indices]
     """For each tier, every row's position in the model's clusters, or -1."""
     has_blanks: NDArray[np.bool_]
     blanks_elsewhere: bool = False
     """For part of a file, whether any other part has blanks."""
 
     @property
-    def labels(self) -> NDArray[np.int64]:
+    def labels(self) -> Labels:
         """The top tier's numbers, with 0 for no cluster."""
         tops = [numbers(cluster.code)[0] for cluster in self.model.clusters]
         return np.array([*tops, 0], np.int64)[self.clusters[0]]

@@ -11,10 +11,10 @@ import polars as pl
 from cardume.api.facts.labelling import Labelling
 from cardume.blocks.disk import spool
 from cardume.io.batches import Batches
+from cardume.workflow.arithmetic.arrays import Floats
 from cardume.workflow.judge.belonging import clarity_of, own_distances
 from cardume.workflow.large.refusals import TooLarge
 from cardume.workflow.model.new_rows import Findings, placed_in
-from cardume.workflow.search.splits import Floats
 
 Columns = Callable[[Findings], dict[str, np.ndarray]]
 

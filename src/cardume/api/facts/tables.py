@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from cardume.io.table import unique_names
+from cardume.workflow.arithmetic.arrays import Floats
 from cardume.workflow.arithmetic.profiles import Profiles
 from cardume.workflow.model.classification import Classification
 from cardume.workflow.model.portraits import Description
-from cardume.workflow.search.splits import Floats
 
 Columns = dict[str, Any]
 

@@ -7,16 +7,8 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from cardume.api.facts import tables
-from cardume.api.files.writing import (
-    Folder,
-    Inputs,
-    Targets,
-    cluster_targets,
-    report_names,
-    save_report,
-    save_stream,
-    save_table,
-)
+from cardume.api.files.targets import Folder, Inputs, Targets, cluster_targets, report_names
+from cardume.api.files.writing import save_report, save_stream, save_table
 from cardume.io.output import together, write_table
 from cardume.workflow.model.file import NAME, as_json
 from cardume.workflow.options.groups import Format, Image

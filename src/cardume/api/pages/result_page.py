@@ -4,11 +4,11 @@ import re
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from cardume.api.facts.geography import describe
 from cardume.api.facts.labelling import title
 from cardume.api.pages.result_charts import MOST_CLUSTERS, is_arbitrary, legend_of, spelled
 from cardume.api.text import decisions
 from cardume.api.text.clusters import map_quality, overview
+from cardume.api.text.geography import describe
 from cardume.report.contents import Card, Contents, Section, Table, Trait
 from cardume.workflow.arithmetic.figures import counted, percent, spell
 from cardume.workflow.model.portraits import DOUBTFUL, STABLE, Description

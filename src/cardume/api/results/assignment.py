@@ -13,14 +13,8 @@ from numpy.typing import NDArray
 from cardume.api.facts.counts import Counts, counts_of
 from cardume.api.facts.labelling import Labelling, title
 from cardume.api.facts.stream import Stream, as_series
-from cardume.api.files.writing import (
-    Folder,
-    Inputs,
-    Targets,
-    cluster_targets,
-    save_stream,
-    save_table,
-)
+from cardume.api.files.targets import Folder, Inputs, Targets, cluster_targets
+from cardume.api.files.writing import save_stream, save_table
 from cardume.io.output import check_target, together
 from cardume.io.text import panels, paragraphs, shorten
 from cardume.workflow.arithmetic.figures import counted, percent

@@ -12,14 +12,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from cardume.api.facts.examination import Tests
-from cardume.api.files.writing import (
-    Folder,
-    Targets,
-    checked_targets,
-    report_names,
-    save_report,
-    save_table,
-)
+from cardume.api.files.targets import Folder, Targets, checked_targets, report_names
+from cardume.api.files.writing import save_report, save_table
 from cardume.api.text.headline import headline
 from cardume.api.text.scoreboard import CUT_SHORT, agreements, confusions, overview, scores
 from cardume.diagnostics.choice import Choice

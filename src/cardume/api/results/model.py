@@ -8,7 +8,7 @@ from typing import Any
 from cardume.api.facts.counts import counts_of
 from cardume.api.facts.labelling import Labelling, title
 from cardume.api.facts.stream import Stream
-from cardume.api.files.writing import Folder
+from cardume.api.files.targets import Folder
 from cardume.api.keywords import flat_keywords
 from cardume.api.results.assignment import Assignment, new_columns, streamed
 from cardume.api.text.clusters import METHODS, counted
@@ -16,7 +16,7 @@ from cardume.io.batches import open_batches
 from cardume.io.options import FileOptions
 from cardume.io.output import check_target, together
 from cardume.io.text import paragraphs
-from cardume.workflow.columns.selection import find_columns
+from cardume.workflow.columns.names import find_columns
 from cardume.workflow.large.refusals import TooLarge, place_option, too_large
 from cardume.workflow.large.sampling import draw_sample
 from cardume.workflow.model.classification import Classification

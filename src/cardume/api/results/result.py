@@ -15,9 +15,7 @@ from cardume.api.facts.geography import Geography
 from cardume.api.facts.labelling import Labelling
 from cardume.api.facts.stream import Stream
 from cardume.api.files.result_files import save_result, target_files
-from cardume.api.files.writing import (
-    Folder,
-)
+from cardume.api.files.targets import Folder
 from cardume.api.results.model import Model
 from cardume.api.text.headline import headline
 from cardume.api.text.summary import summary_of, trust_in

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardume.io.text import panels, paragraphs, shorten
-from cardume.workflow.arithmetic.figures import counted, percent, spell
+from cardume.workflow.arithmetic.arrays import Floats
+from cardume.workflow.arithmetic.figures import counted, listing, percent, spell
 from cardume.workflow.arithmetic.profiles import Profiles
-from cardume.workflow.columns.selection import listing
 from cardume.workflow.model.portraits import DOUBTFUL, Description
 
 METHODS = {
@@ -113,9 +112,7 @@ def portraits(clusters: list[Description], unmeasured: str | None, width: int) -
     return paragraphs(texts, width)
 
 
-def centers(
-    profiles: Profiles, codes: list[str], totals: Mapping[str, NDArray[np.float64]], width: int
-) -> str:
+def centers(profiles: Profiles, codes: list[str], totals: Mapping[str, Floats], width: int) -> str:
     """Sizes and centers, laid out whichever way is shorter, or their highlights if too long."""
     if len(codes) <= MOST_LISTED:
         return _centers(profiles, codes, totals, width)
@@ -123,9 +120,7 @@ def centers(
     return f"{_centers(profiles, codes[:FIRST_FEW], totals, width)}\n{paragraphs([rest], width)}"
 
 
-def _centers(
-    profiles: Profiles, codes: list[str], totals: Mapping[str, NDArray[np.float64]], width: int
-) -> str:
+def _centers(profiles: Profiles, codes: list[str], totals: Mapping[str, Floats], width: int) -> str:
     """Of the first clusters: as many as there are codes."""
     shown = len(codes)
     spelled = [
@@ -173,6 +168,6 @@ def _highlights(profiles: Profiles, rows: list[list[str]], width: int) -> str:
     return paragraphs(texts, width)
 
 
-def _spell_totals(totals: NDArray[np.float64]) -> list[str]:
+def _spell_totals(totals: Floats) -> list[str]:
     is_whole = (totals % 1 == 0).all()
     return [f"{total:,.0f}" for total in totals] if is_whole else spell(totals, totals[-1])

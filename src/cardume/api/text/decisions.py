@@ -7,9 +7,8 @@ import numpy as np
 from cardume.api.facts.labelling import title
 from cardume.api.text.clusters import MAX_TABLE_LINES
 from cardume.io.text import paragraphs
-from cardume.workflow.arithmetic.figures import counted, percent
+from cardume.workflow.arithmetic.figures import counted, listing, percent
 from cardume.workflow.arithmetic.profiles import Profiles
-from cardume.workflow.columns.selection import listing
 from cardume.workflow.model.classification import Classification, Cluster
 from cardume.workflow.model.matching import Match
 from cardume.workflow.prepare.rows import Prepared

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from cardume.api.facts.geography import describe
 from cardume.api.facts.labelling import title
 from cardume.api.text import decisions
 from cardume.api.text.clusters import (
@@ -15,6 +14,7 @@ from cardume.api.text.clusters import (
     quality,
     trust,
 )
+from cardume.api.text.geography import describe
 from cardume.io.text import paragraphs
 
 if TYPE_CHECKING:

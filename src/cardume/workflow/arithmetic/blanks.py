@@ -1,38 +1,30 @@
 """Let rows with blanks take part in a search that needs every value."""
 
 import warnings
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardume.blocks.memory import Blocks
 from cardume.blocks.nearest import nearest
+from cardume.workflow.arithmetic.arrays import (
+    Floats,
+    Labels,
+    chunks,
+    sample_of,
+)
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Floats = NDArray[np.float64]
 MOST_STEPS = 10  # Farther neighbors say no more than the overall mean.
-CHUNK_VALUES = 2**17  # Working arrays of this size stay in the processor's cache.
 DONORS = 2000  # The rows that are compared pair by pair. The rest go by prototypes of them.
 DONOR_VALUES = 60_000
 PROTOTYPES = 64
 MOST_MOVES = 50
 
 
-def chunks(length: int, width: int) -> Iterator[slice]:
-    step = max(CHUNK_VALUES // width, 256)
-    return (slice(start, start + step) for start in range(0, length, step))
-
-
-def sample_of(length: int, size: int) -> NDArray[np.intp]:
-    """At most `size` positions, always the same ones."""
-    return np.sort(np.random.default_rng(0).choice(length, min(size, length), replace=False))
-
-
-def nearest_by_known(rows: Floats, centers: Floats) -> tuple[NDArray[np.int64], Floats]:
+def nearest_by_known(rows: Floats, centers: Floats) -> tuple[Labels, Floats]:
     """Each row's nearest center and its squared distance, over the values that the row has.
 
     A row with none gets -1 and NaN.
@@ -52,9 +44,7 @@ def nearest_by_known(rows: Floats, centers: Floats) -> tuple[NDArray[np.int64], 
     return labels, squares
 
 
-def settle(
-    rows: Floats, centers: Floats, weights: Floats | None
-) -> tuple[Floats, NDArray[np.int64], Floats]:
+def settle(rows: Floats, centers: Floats, weights: Floats | None) -> tuple[Floats, Labels, Floats]:
     """Lloyd's steps on the known values alone, which is where k-POD's refilling leads.
 
     Returns the centers, and what `nearest_by_known` gives for them.
@@ -128,7 +118,7 @@ def filled_from_neighbors(rows: Floats, graph: "csr_array") -> Floats:
     return np.where(np.isnan(filled), np.nanmean(rows, axis=0), filled)
 
 
-def _nearest_partial(rows: Floats, centers: Floats) -> tuple[NDArray[np.int64], Floats]:
+def _nearest_partial(rows: Floats, centers: Floats) -> tuple[Labels, Floats]:
     """Blanks make ties common, so neither the centers' order nor rounding may settle them."""
     is_known, order = ~np.isnan(rows), np.lexsort(centers.T)
     origin = np.median(centers, axis=0)  # Products far from the origin would lose their digits.
@@ -143,9 +133,7 @@ def _nearest_partial(rows: Floats, centers: Floats) -> tuple[NDArray[np.int64], 
     return np.where(has_any, order[labels], -1), np.where(has_any, squares, np.nan)
 
 
-def known_means(
-    rows: Floats, labels: NDArray[np.int64], centers: Floats, weights: Floats | None
-) -> Floats:
+def known_means(rows: Floats, labels: Labels, centers: Floats, weights: Floats | None) -> Floats:
     """Each cluster's means. Where it has no known value, its center stays."""
     from scipy.sparse import csc_array
 

@@ -1,18 +1,20 @@
-"""Numbers as a reader wants them."""
+"""Numbers and lists as a reader wants them."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+
+from cardume.workflow.arithmetic.arrays import Floats
 
 
-def spell(values: NDArray[np.float64], deviation: float) -> list[str]:
+def spell(values: Floats, deviation: float) -> list[str]:
     """One column's centers, with the decimals needed to tell them apart."""
     form = number_format(values, deviation)
     return ["-" if np.isnan(value) else format(value, form) for value in values]
 
 
-def number_format(values: NDArray[np.float64], deviation: float, digits: int = 3) -> str:
+def number_format(values: Floats, deviation: float, digits: int = 3) -> str:
     """The format that shows so many digits of the column's spread."""
     largest = np.nanmax(abs(values))
     # A wild value inflates the deviation, so the typical center has a say too. Zeros need none.
@@ -34,3 +36,8 @@ def percent(share: float) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(names: Sequence[str], limit: int = 30) -> str:
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more

@@ -6,23 +6,25 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from cardume.workflow.arithmetic.arrays import Floats, Indices, Labels
+
 
 class Profiles(NamedTuple):
     columns: list[str]
-    sizes: NDArray[np.intp]
+    sizes: Indices
     """Of shape (k,)."""
-    centers: NDArray[np.float64]
+    centers: Floats
     """Of shape (k, n_columns), in the original units. NaN where no value is known."""
-    means: NDArray[np.float64]
+    means: Floats
     """Of shape (n_columns,): the center of all rows."""
-    deviations: NDArray[np.float64]
+    deviations: Floats
     """Of shape (n_columns,): standard deviations over all rows."""
     inertia: float
     """The sum of squares within clusters, after scaling."""
     variance_explained: float
 
 
-def largest_first(labels: NDArray[np.integer]) -> NDArray[np.int64]:
+def largest_first(labels: NDArray[np.integer]) -> Labels:
     """Renumber clusters from 0 by falling size; equal sizes go by their first row.
 
     The numbers then depend on the partition alone, not on the seed that found it.
@@ -37,13 +39,13 @@ class Sums(NamedTuple):
     """What profiles are made from. Those of two sets of rows merge without losing digits."""
 
     columns: list[str]
-    spread: NDArray[np.float64]
-    sizes: NDArray[np.intp]
-    masses: NDArray[np.float64]
+    spread: Floats
+    sizes: Indices
+    masses: Floats
     """Of shape (k, n_columns): the weight of the known values."""
-    centers: NDArray[np.float64]
+    centers: Floats
     """Of that shape, with 0 where there is no weight."""
-    within: NDArray[np.float64]
+    within: Floats
     """Each column's sum of squares about them, in units of `spread`."""
 
     def merged(self, other: "Sums") -> "Sums":
@@ -58,7 +60,7 @@ class Sums(NamedTuple):
             within=self.within + other.within + between,
         )
 
-    def of(self, clusters: NDArray[np.intp]) -> "Sums":
+    def of(self, clusters: Indices) -> "Sums":
         """In another order, which may leave out those with no rows."""
         return self._replace(
             sizes=self.sizes[clusters], masses=self.masses[clusters], centers=self.centers[clusters]
@@ -81,9 +83,9 @@ class Sums(NamedTuple):
 
 def profile(
     values: pl.DataFrame,
-    spread: NDArray[np.float64],
-    labels: NDArray[np.int64],
-    weights: NDArray[np.float64] | None = None,
+    spread: Floats,
+    labels: Labels,
+    weights: Floats | None = None,
 ) -> Profiles:
     """Work everything out from the labels, so that it holds for a search cut short too."""
     return sums_of(values, spread, labels, weights).profiles()
@@ -91,9 +93,9 @@ def profile(
 
 def sums_of(
     values: pl.DataFrame,
-    spread: NDArray[np.float64],
-    labels: NDArray[np.int64],
-    weights: NDArray[np.float64] | None,
+    spread: Floats,
+    labels: Labels,
+    weights: Floats | None,
     k: int = 0,
 ) -> Sums:
     """For at least k clusters. Blanks are passed over: only known values count."""

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from cardume.workflow.arithmetic.blanks import chunks
+from cardume.workflow.arithmetic.arrays import Floats, chunks
 from cardume.workflow.arithmetic.scaling import fit_scaling
 
 LEAST_SHARED_ROWS = 10  # Where blanks leave two columns fewer, they may correlate by chance.
@@ -18,7 +17,7 @@ class Pruned(NamedTuple):
     correlation: float
 
 
-def prune(values: pl.DataFrame, weights: NDArray[np.float64] | None, limit: float) -> list[Pruned]:
+def prune(values: pl.DataFrame, weights: Floats | None, limit: float) -> list[Pruned]:
     """Keep the column that can stand for most others, drop those, and go on with the rest.
 
     So each dropped column has a kept one that is like it. Ties go by strength and then by name,
@@ -40,7 +39,7 @@ def prune(values: pl.DataFrame, weights: NDArray[np.float64] | None, limit: floa
     return pruned
 
 
-def _correlations(values: pl.DataFrame, weights: NDArray[np.float64] | None) -> NDArray[np.float64]:
+def _correlations(values: pl.DataFrame, weights: Floats | None) -> Floats:
     """Each pair's, over the rows that have both."""
     offset, spread = fit_scaling(values, "zscore", weights)
     weights = np.ones(values.height) if weights is None else weights

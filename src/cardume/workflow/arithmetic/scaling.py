@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from cardume.workflow.arithmetic.arrays import Floats
 from cardume.workflow.options.columns import Scale
 from cardume.workflow.options.groups import check_choice
 
@@ -15,10 +15,10 @@ from cardume.workflow.options.groups import check_choice
 class Scaling(NamedTuple):
     """For each column, scaled = (value - offset) / spread."""
 
-    offset: NDArray[np.float64]
-    spread: NDArray[np.float64]
+    offset: Floats
+    spread: Floats
 
-    def apply(self, values: pl.DataFrame) -> NDArray[np.float64]:
+    def apply(self, values: pl.DataFrame) -> Floats:
         """The scaled rows, of shape (n_rows, n_columns), with NaN for blanks."""
         scaled = values.to_numpy(order="c", writable=True)
         scaled -= self.offset
@@ -52,7 +52,7 @@ Exact = Mapping[str, Moments] | None
 def fit_scaling(
     values: pl.DataFrame,
     scale: Scale,
-    weights: NDArray[np.float64] | None = None,
+    weights: Floats | None = None,
     exact: Exact = None,
 ) -> Scaling:
     """Judge each column by its known values."""
@@ -66,7 +66,7 @@ def is_constant(values: pl.Series) -> bool:
     return _are_alike(*np.array([values.min(), values.max()], np.float64))
 
 
-def moments_of(column: pl.Series, weights: NDArray[np.float64] | None) -> Moments:
+def moments_of(column: pl.Series, weights: Floats | None) -> Moments:
     values, weights = _counting(column, weights)
     if not len(values):
         return Moments()
@@ -88,9 +88,7 @@ def _are_alike(low: float, high: float) -> bool:
     return bool(high - low <= 8 * np.spacing(abs(low)))
 
 
-def _counting(
-    column: pl.Series, weights: NDArray[np.float64] | None
-) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
+def _counting(column: pl.Series, weights: Floats | None) -> tuple[Floats, Floats | None]:
     if weights is not None:
         counts = column.is_not_null().to_numpy() & (weights > 0)
         column, weights = column.filter(counts), weights[counts]
@@ -98,7 +96,7 @@ def _counting(
 
 
 def _fit_column(
-    column: pl.Series, scale: Scale, weights: NDArray[np.float64] | None, exact: Exact
+    column: pl.Series, scale: Scale, weights: Floats | None, exact: Exact
 ) -> tuple[float, float]:
     mass, mean, deviation, low, high = exact[column.name] if exact else moments_of(column, weights)
     if not mass:
@@ -118,9 +116,7 @@ def _fit_column(
     return median, third - first or deviation
 
 
-def _quartiles(
-    values: NDArray[np.float64], weights: NDArray[np.float64] | None
-) -> NDArray[np.float64]:
+def _quartiles(values: Floats, weights: Floats | None) -> Floats:
     if weights is None:
         return np.percentile(values, [25, 50, 75])
     # Each value stands in the middle of its weight, so that equal weights change nothing.

@@ -7,11 +7,9 @@ its column, so that a column's weight, or a blank in it, keeps its meaning.
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cardume.workflow.arithmetic.blanks import chunks, sample_of
+from cardume.workflow.arithmetic.arrays import Floats, chunks, sample_of
 
-Floats = NDArray[np.float64]
 # A direction with less of a column's variance is taken for the rounding in dependent columns,
 # such as percentages that add up to 100. Stretching it would make groups of noise.
 LEAST_VARIANCE = 1e-4

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 from cardume.io.table import Table
-from cardume.workflow.columns.selection import checked, find_columns
+from cardume.workflow.columns.cells import checked
+from cardume.workflow.columns.names import find_columns
 
 Transform = Literal["log", "asinh"]
 

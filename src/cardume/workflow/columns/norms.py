@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+
+from cardume.workflow.arithmetic.arrays import Floats
 
 SHARES = (0.05, 0.25, 0.5, 0.75, 0.95)
 MOST_ROWS = 100_000  # A sample of these settles a share to within half a point.
@@ -49,7 +50,7 @@ def differences(column: pl.Series, norm: Norm, fitted: int) -> list[str]:
     return found
 
 
-def _moved(known: NDArray[np.float64], norm: Norm, fitted: int) -> str | None:
+def _moved(known: Floats, norm: Norm, fitted: int) -> str | None:
     then, now = np.array(norm.quantiles), np.quantile(known, SHARES, method="lower")
     gap = abs(_below(known, then) - norm.below).max()
     chance = SURE * math.sqrt(1 / len(known) + 1 / max(fitted * (1 - norm.blank), 1))
@@ -75,14 +76,14 @@ def _moved(known: NDArray[np.float64], norm: Norm, fitted: int) -> str | None:
     )
 
 
-def _known(column: pl.Series) -> NDArray[np.float64]:
+def _known(column: pl.Series) -> Floats:
     known = column.drop_nulls()
     if len(known) > MOST_ROWS:
         known = known.gather(np.random.default_rng(0).integers(len(known), size=MOST_ROWS))
     return np.sort(known.to_numpy().astype(np.float64))
 
 
-def _below(known: NDArray[np.float64], quantiles: NDArray[np.float64]) -> NDArray[np.float64]:
+def _below(known: Floats, quantiles: Floats) -> Floats:
     # Values that passed through float32 must still tie.
     slack = np.minimum(1e-6 * abs(quantiles), 1e-3 * (np.ptp(quantiles) or np.inf))
     under = np.searchsorted(known, quantiles - slack, "left")

@@ -3,23 +3,15 @@
 import warnings
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardume.diagnostics.stability import overlaps
 from cardume.estimators.genetic_kmeans import GeneticKMeans
-from cardume.workflow.arithmetic.blanks import (
-    chunks,
-    filled_from_similar,
-    known_means,
-    nearest_by_known,
-    sample_of,
-)
+from cardume.workflow.arithmetic.arrays import Floats, Labels, chunks, groups, sample_of
+from cardume.workflow.arithmetic.blanks import filled_from_similar, known_means, nearest_by_known
 from cardume.workflow.options.groups import RegionOptions, RunOptions, SearchOptions
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.search.methods import geographic_option
-from cardume.workflow.search.splits import Floats, groups
 
-Labels = NDArray[np.int64]
 TYPICAL = 3
 DRAWS, MOST_ROWS, MOST_VALUES, MOST_CLUSTERS = 10, 4000, 100_000, 50
 FEWEST_SAMPLED = 5  # A sample says nothing of a cluster that it barely touches.

@@ -3,15 +3,13 @@
 import shlex
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cardume.workflow.arithmetic.blanks import sample_of
+from cardume.workflow.arithmetic.arrays import Floats, Indices, Labels, sample_of
+from cardume.workflow.arithmetic.figures import listing
+from cardume.workflow.columns.names import runs
 from cardume.workflow.columns.roles import Role
-from cardume.workflow.columns.selection import listing, runs
 from cardume.workflow.prepare.rows import Prepared
 
-Floats = NDArray[np.float64]
-Labels = NDArray[np.int64]
 SAMPLE = 5000
 RARE = 0.1  # The greatest share of rows for a rare flag.
 FEW = 0.01  # The greatest share of rows for wild values, in a table of some hundreds.
@@ -67,7 +65,7 @@ def _small_clusters(data: Prepared, labels: Labels, is_regions: bool) -> list[st
     return texts
 
 
-def _rare_flag(data: Prepared, column: int, members: NDArray[np.intp]) -> str | None:
+def _rare_flag(data: Prepared, column: int, members: Indices) -> str | None:
     values = data.values.to_series(column)
     inside = values.gather(members)
     if inside.n_unique() != 1 or values.drop_nulls().n_unique() != 2:
@@ -82,7 +80,7 @@ def _rare_flag(data: Prepared, column: int, members: NDArray[np.intp]) -> str | 
     )
 
 
-def _wild_within(data: Prepared, column: int, sample: NDArray[np.intp]) -> str | None:
+def _wild_within(data: Prepared, column: int, sample: Indices) -> str | None:
     """Find a value that holds most of its column's variance, whichever cluster it is in."""
     values, feature = data.values.to_series(column), data.preparation.features[column]
     if feature.transform or feature.level is not None or len(values) < 30:
@@ -99,8 +97,8 @@ def _wild_within(data: Prepared, column: int, sample: NDArray[np.intp]) -> str |
 def _wild_value(
     data: Prepared,
     column: int,
-    members: NDArray[np.intp],
-    others: NDArray[np.intp],
+    members: Indices,
+    others: Indices,
     verb: str = "makes",
 ) -> str | None:
     values = data.values.to_series(column)

@@ -8,12 +8,11 @@ import numpy as np
 
 from cardume.diagnostics.choice import FEWEST_ROWS, MOST_K, Choice, choose_k
 from cardume.estimators.demands import check_limits, possible_counts
-from cardume.workflow.arithmetic.blanks import sample_of
-from cardume.workflow.columns.selection import listing
+from cardume.workflow.arithmetic.arrays import Floats, Indices, sample_of
+from cardume.workflow.arithmetic.figures import listing
 from cardume.workflow.options.groups import RegionOptions, RunOptions
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.search.running import row_sizes
-from cardume.workflow.search.splits import Floats, Indices
 
 USUAL_K_MAX, FARTHER_K_MAX = 12, 30
 WITHOUT_CATEGORIES = "The tests for groups left out the categories, which always part the rows."

@@ -15,6 +15,7 @@ from cardume.blocks.disk import spool
 from cardume.io.batches import Batches, TypedBatches, open_batches
 from cardume.io.options import FileOptions
 from cardume.io.table import Table
+from cardume.workflow.arithmetic.arrays import Floats, Indices, groups
 from cardume.workflow.arithmetic.blanks import (
     MOST_MOVES,
     filled_from,
@@ -23,17 +24,19 @@ from cardume.workflow.arithmetic.blanks import (
 )
 from cardume.workflow.arithmetic.profiles import Profiles, Sums, profile_from, sums_of
 from cardume.workflow.arithmetic.scaling import Exact, Moments, moments_of
+from cardume.workflow.columns.cells import checked_amounts
 from cardume.workflow.columns.features import Feature, read_features
-from cardume.workflow.columns.selection import checked_amounts, match_all
+from cardume.workflow.columns.names import match_all
 from cardume.workflow.large.refusals import TooLarge
 from cardume.workflow.large.sampling import draw_sample, take
 from cardume.workflow.options.columns import ColumnOptions
 from cardume.workflow.options.groups import PlaceOptions
-from cardume.workflow.prepare.rows import Prepared, count_blanks, on_empty_rows, prepare
+from cardume.workflow.prepare.reading import on_empty_rows, prepare
+from cardume.workflow.prepare.rows import Prepared, count_blanks
 from cardume.workflow.prepare.transform import Preparation, transformed
 from cardume.workflow.search import remote
 from cardume.workflow.search.codes import child
-from cardume.workflow.search.splits import Floats, Indices, groups, split_of, unnamed
+from cardume.workflow.search.splits import split_of, unnamed
 from cardume.workflow.search.tiers import Plan, Tier
 
 FEWEST_SAMPLED = 5  # Of a cluster's rows, so that it can be described.

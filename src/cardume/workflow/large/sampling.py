@@ -7,9 +7,9 @@ import polars as pl
 
 from cardume.io.batches import Batches
 from cardume.io.table import Table
+from cardume.workflow.arithmetic.arrays import Indices
 from cardume.workflow.columns.roles import is_padded
 from cardume.workflow.prepare.recipe import MOST_LEVELS
-from cardume.workflow.search.splits import Indices
 
 MOST_ROWS, FEWEST_ROWS, MOST_VALUES = 200_000, 1000, 2_000_000
 BYTES_PER_VALUE = 400

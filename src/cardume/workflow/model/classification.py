@@ -5,13 +5,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cardume.workflow.arithmetic.arrays import Floats, Indices, groups
 from cardume.workflow.columns.norms import Norm
 from cardume.workflow.model.naming import Naming, by_code
 from cardume.workflow.prepare.transform import Preparation
 from cardume.workflow.search.codes import numbers, parent_of
-from cardume.workflow.search.splits import Floats, Indices, Split, groups
+from cardume.workflow.search.splits import Split
 
 if TYPE_CHECKING:
     from cardume.geo.places import Places
@@ -169,5 +169,5 @@ class Classification:
         return replace(self, clusters=clusters)
 
 
-def _high(distances: NDArray[np.float64]) -> float:
+def _high(distances: Floats) -> float:
     return 1.25 * float(np.quantile(distances, 0.99))

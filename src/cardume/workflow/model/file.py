@@ -8,12 +8,13 @@ from typing import Any, get_args
 
 import numpy as np
 
+from cardume.workflow.arithmetic.arrays import Floats
 from cardume.workflow.columns.norms import SHARES, Norm
 from cardume.workflow.model.classification import REFUSALS, Classification, Cluster, Rule
 from cardume.workflow.model.naming import checked_name
 from cardume.workflow.prepare.transform import Preparation
 from cardume.workflow.search.codes import CODE, numbers, parent_of
-from cardume.workflow.search.splits import Floats, Split
+from cardume.workflow.search.splits import Split
 
 FORMAT = 1
 NAME = "model.json"

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from cardume.workflow.arithmetic.arrays import Floats, Indices, groups
 from cardume.workflow.model.classification import Classification
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.search.codes import child, numbers, parent_of
-from cardume.workflow.search.splits import Floats, Indices, groups
 from cardume.workflow.search.tiers import Tier
 
 LEAST_OVERLAP = 0.25  # Of the smaller cluster. Less is no reason to hand on a name.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cardume.workflow.columns.selection import listing
+from cardume.workflow.arithmetic.figures import listing
 from cardume.workflow.search.codes import CODE, numbers, parent_of
 
 Naming = list[str | None] | dict[str, str | None]

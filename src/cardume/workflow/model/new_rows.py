@@ -10,10 +10,13 @@ from numpy.typing import NDArray
 from cardume.io.files import read_source
 from cardume.io.options import FileOptions
 from cardume.io.table import Table
+from cardume.workflow.arithmetic.arrays import Floats
+from cardume.workflow.arithmetic.figures import listing
 from cardume.workflow.columns.features import read_classes
+from cardume.workflow.columns.names import find_columns
 from cardume.workflow.columns.norms import differences
 from cardume.workflow.columns.roles import Role, find_role
-from cardume.workflow.columns.selection import QUANTITIES, find_columns, listing
+from cardume.workflow.columns.selection import QUANTITIES
 from cardume.workflow.model.classification import Classification, Placed
 from cardume.workflow.options.groups import PlaceOptions
 from cardume.workflow.places.locating import locate
@@ -23,7 +26,7 @@ from cardume.workflow.prepare.source import Source
 class Findings(NamedTuple):
     source: Source
     values: pl.DataFrame
-    rows: NDArray[np.float64]
+    rows: Floats
     placed: Placed
     has_blanks: NDArray[np.bool_]
     unusual: NDArray[np.bool_]
@@ -102,7 +105,7 @@ def _read(model: Classification, source: Any, place: PlaceOptions, reading: File
     return Source(table, frame, location, numeric, roles)
 
 
-def _check_range(rows: NDArray[np.float64], values: pl.DataFrame, table: Table) -> None:
+def _check_range(rows: Floats, values: pl.DataFrame, table: Table) -> None:
     """Squares must not overflow."""
     if np.fmax.reduce(rows, axis=None) > 1e100 or np.fmin.reduce(rows, axis=None) < -1e100:
         row, column = map(int, np.argwhere(abs(rows) > 1e100)[0])

@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from cardume.workflow.arithmetic.arrays import Floats, Labels
 from cardume.workflow.arithmetic.figures import counted, number_format, percent
 from cardume.workflow.arithmetic.profiles import Profiles, profile
 from cardume.workflow.columns.features import Feature
@@ -16,7 +17,6 @@ from cardume.workflow.model.classification import Cluster
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.prepare.transform import transformed
 from cardume.workflow.search.codes import numbers
-from cardume.workflow.search.splits import Floats
 
 Speller = Callable[[float, float], str]
 """Writes a mean, given the one that it is set against."""
@@ -79,7 +79,7 @@ class Description:
 
 def describe_clusters(
     data: Prepared,
-    labels: NDArray[np.int64],
+    labels: Labels,
     profiles: Profiles,
     clusters: list[Cluster],
     typical: list[list[int]],
@@ -128,7 +128,7 @@ def describe_clusters(
     return descriptions
 
 
-def _departures(data: Prepared, labels: NDArray[np.int64], profiles: Profiles) -> Floats:
+def _departures(data: Prepared, labels: Labels, profiles: Profiles) -> Floats:
     """A long tail would hide how low a cluster is, so any logarithm comes first."""
     if any(each.transform for each in data.preparation.features):
         values = transformed(data.values, data.preparation.features)

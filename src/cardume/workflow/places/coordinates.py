@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from cardume.io.table import Table
+from cardume.workflow.columns.cells import checked
+from cardume.workflow.columns.names import match_one
 from cardume.workflow.columns.roles import snake_case
-from cardume.workflow.columns.selection import checked, match_one
 
 if TYPE_CHECKING:
     from cardume.geo.places import Places

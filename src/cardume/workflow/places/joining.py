@@ -7,8 +7,9 @@ import polars as pl
 
 from cardume.io.output import as_text
 from cardume.io.table import Table
+from cardume.workflow.arithmetic.figures import listing
+from cardume.workflow.columns.names import Names, match_all, match_one
 from cardume.workflow.columns.roles import Role, find_role
-from cardume.workflow.columns.selection import Names, listing, match_all, match_one
 
 SHOWN = 5  # Ids in a note.
 

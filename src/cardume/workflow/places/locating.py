@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from cardume.io.files import read_source
 from cardume.io.options import FileOptions
 from cardume.io.table import Table
+from cardume.workflow.arithmetic.arrays import Indices
+from cardume.workflow.arithmetic.figures import listing
+from cardume.workflow.columns.names import Names
 from cardume.workflow.columns.roles import Role
-from cardume.workflow.columns.selection import Names, listing
 from cardume.workflow.options.groups import PlaceOptions
 from cardume.workflow.places.coordinates import named_pair, read_points, usual_pairs
 from cardume.workflow.places.joining import describe_join, find_join
@@ -63,7 +65,7 @@ def locate(table: Table, options: PlaceOptions, ids: Names, layer: str | None) -
     return found
 
 
-def shapeless(location: Location) -> NDArray[np.intp]:
+def shapeless(location: Location) -> Indices:
     """The rows whose shape or coordinates are blank, not counting those that a join left over."""
     if location.places is None:
         return np.empty(0, np.intp)

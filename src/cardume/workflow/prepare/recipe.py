@@ -8,27 +8,21 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from cardume.io.table import Table, unused_name
+from cardume.workflow.arithmetic.arrays import Floats
+from cardume.workflow.arithmetic.figures import listing
 from cardume.workflow.arithmetic.pruning import prune
 from cardume.workflow.arithmetic.scaling import Exact, fit_scaling
 from cardume.workflow.arithmetic.whitening import fit_whitening
 from cardume.workflow.columns.features import Feature, Transform, read_classes
-from cardume.workflow.columns.selection import (
-    Names,
-    listing,
-    match_all,
-    match_one,
-    named_in_full,
-    runs,
-)
+from cardume.workflow.columns.names import Names, match_all, match_one, named_in_full, runs
 from cardume.workflow.options.columns import ColumnOptions, Scale
 from cardume.workflow.options.groups import check_choice
 from cardume.workflow.prepare.transform import TRANSFORM_WORDS, Preparation, transformed
 
 MOST_LEVELS = 100
-Weights = NDArray[np.float64] | None
+Weights = Floats | None
 
 
 def read_rates(table: Table, rate: Any) -> list[tuple[Names, str]]:

@@ -7,9 +7,9 @@ from typing import Any, Self, get_args
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from cardume.io.table import Table
+from cardume.workflow.arithmetic.arrays import Floats
 from cardume.workflow.arithmetic.whitening import Whitening
 from cardume.workflow.columns.features import Feature, inputs_of, read_features
 from cardume.workflow.options.columns import Scale
@@ -40,7 +40,7 @@ class Preparation:
         return inputs_of(self.features)
 
     @property
-    def units(self) -> NDArray[np.float64] | None:
+    def units(self) -> Floats | None:
         """How much of each feature makes a distance of 1, where that is the same everywhere."""
         if self.whitening or any(each.transform for each in self.features):
             return None
@@ -50,7 +50,7 @@ class Preparation:
         """The features in readable units, with null for blanks and for unseen categories."""
         return read_features(table, self.features)
 
-    def apply(self, values: pl.DataFrame) -> NDArray[np.float64]:
+    def apply(self, values: pl.DataFrame) -> Floats:
         """The rows to cluster, of shape (n_rows, n_features), with NaN for blanks."""
         rows = transformed(values, self.features).to_numpy(order="c", writable=True)
         rows -= [each.offset for each in self.features]

@@ -1,4 +1,4 @@
-"""Set up the estimator that a method names, and check that it has something to find."""
+"""Set up the estimator that a method names, and check its options."""
 
 import math
 import re
@@ -6,11 +6,7 @@ from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
-import numpy as np
-import polars as pl
-from numpy.typing import NDArray
-
-from cardume.estimators.genetic_clustering import GeneticClustering, most_rows
+from cardume.estimators.genetic_clustering import GeneticClustering
 from cardume.estimators.genetic_kmeans import GeneticKMeans
 from cardume.estimators.kmeans import KMeans
 from cardume.estimators.som import SOM
@@ -109,36 +105,6 @@ def check_seeds(first: int, count: int, jobs: int | None) -> range:
     if jobs is not None and (not _is_whole(jobs) or jobs == 0):
         raise ValueError(f"--jobs is {jobs!r}; give a number of threads, or leave it out for all.")
     return range(first, first + count)
-
-
-def too_large_for_paper_ga(n_rows: int, k: int) -> str | None:
-    """Say why its published settings would not do, if so."""
-    if k > MOST_CLUSTERS:
-        return f"it holds at most {MOST_CLUSTERS} clusters"
-    if n_rows <= most_rows(k):
-        return None
-    return (
-        f"with k = {k} its published settings converge on at most {most_rows(k):,} rows, "
-        f"and this table has {n_rows:,}"
-    )
-
-
-def check_enough_rows(rows: NDArray[np.float64], k: int) -> None:
-    """Refuse more clusters than there are distinct rows."""
-    if (distinct := distinct_rows(rows, k)) >= k:
-        return
-    which = "" if distinct == len(rows) else " that differ in the chosen columns"
-    raise ValueError(
-        f"{k:,} clusters need at least {k:,} distinct rows, but the table has only "
-        f"{distinct:,}{which}. Use -k {distinct}{' or less' * (distinct > 1)}."
-    )
-
-
-def distinct_rows(rows: NDArray[np.float64], enough: int) -> int:
-    """Count them, or stop at `enough` or more."""
-    # The first rows nearly always show enough variety, which spares a pass over the rest.
-    distinct = pl.DataFrame(rows[: 4 * enough], orient="row").n_unique()
-    return distinct if distinct >= enough else pl.DataFrame(rows, orient="row").n_unique()
 
 
 def _shape(grid: str | tuple[int, int], k: int | None) -> tuple[int, int]:

@@ -4,11 +4,11 @@ import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardume.algorithms.restarts import Progress
 from cardume.estimators.genetic_kmeans import GeneticKMeans
 from cardume.metrics import neighbor_agreement
+from cardume.workflow.arithmetic.arrays import Floats, Labels
 from cardume.workflow.arithmetic.blanks import (
     filled_from_neighbors,
     filled_from_similar,
@@ -17,8 +17,8 @@ from cardume.workflow.arithmetic.blanks import (
     settle,
 )
 from cardume.workflow.arithmetic.profiles import largest_first
+from cardume.workflow.columns.cells import checked_amounts
 from cardume.workflow.columns.roles import Role
-from cardume.workflow.columns.selection import checked_amounts
 from cardume.workflow.options.groups import RunOptions, SearchOptions
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.search import remote
@@ -54,7 +54,7 @@ def run_search(
     search: SearchOptions,
     progress: Progress | None,
     client: Any = None,
-) -> NDArray[np.int64]:
+) -> Labels:
     """Fit, here or on a Dask client's workers, and number the clusters from 0, largest first."""
     arguments = fit_arguments(data, search)
     if _has_limits(estimator):
@@ -87,7 +87,7 @@ def place_blanks(estimator: Any, data: Prepared, search: SearchOptions) -> None:
     estimator.inertia_ = float(squares.sum() if data.weights is None else squares @ data.weights)
 
 
-def row_sizes(data: Prepared) -> NDArray[np.float64] | None:
+def row_sizes(data: Prepared) -> Floats | None:
     name = data.named.get(Role.SIZE)
     return None if name is None else checked_amounts(data.source.table, name, "--size")[data.kept]
 
@@ -105,7 +105,7 @@ def shows_neighbors(data: Prepared) -> bool:
         return False
 
 
-def agreement(labels: NDArray[np.int64], data: Prepared) -> float | None:
+def agreement(labels: Labels, data: Prepared) -> float | None:
     """The share of neighbor pairs within one cluster, or None if there are no pairs."""
     return neighbor_agreement(labels, data.graph) if data.graph.nnz else None
 

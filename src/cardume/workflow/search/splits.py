@@ -4,14 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardume.algorithms.blending import join
+from cardume.workflow.arithmetic.arrays import Floats, Indices, Labels, groups
 from cardume.workflow.arithmetic.blanks import nearest_by_known
 from cardume.workflow.arithmetic.profiles import largest_first
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +44,7 @@ class Split:
         return units, squares
 
 
-def split_of(estimator: Any, labels: NDArray[np.int64], codes: list[str]) -> Split:
+def split_of(estimator: Any, labels: Labels, codes: list[str]) -> Split:
     """Read a fitted estimator, whose rows were given these labels, with these codes."""
     split, own = unnamed(estimator)
     ours = np.full(len(own), -1)
@@ -60,18 +57,11 @@ def split_of(estimator: Any, labels: NDArray[np.int64], codes: list[str]) -> Spl
     return replace(split, codes=[codes[owner] for owner in owners])
 
 
-def by_known_values(estimator: Any, rows: Floats, points: Floats) -> NDArray[np.int64]:
+def by_known_values(estimator: Any, rows: Floats, points: Floats) -> Labels:
     """Relabel a fit with geography, which went by estimates of blanks, as new rows will be."""
     split, own = unnamed(estimator)
     estimator.labels_ = own[split.nearest(rows, points)[0]]
     return largest_first(estimator.labels_)
-
-
-def groups(labels: NDArray[np.integer]) -> dict[int, Indices]:
-    """The positions of each label's rows, by rising label."""
-    order = np.argsort(labels, kind="stable")
-    starts = np.flatnonzero(np.diff(labels[order])) + 1
-    return {int(labels[part[0]]): part for part in np.split(order, starts) if len(part)}
 
 
 def unnamed(estimator: Any) -> tuple[Split, Indices]:

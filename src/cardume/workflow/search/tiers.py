@@ -7,21 +7,16 @@ from math import prod
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardume.algorithms.restarts import Progress
+from cardume.workflow.arithmetic.arrays import Floats, Indices, Labels, groups
 from cardume.workflow.options.groups import RegionOptions, RunOptions, SearchOptions
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.search.codes import child, numbers
-from cardume.workflow.search.methods import (
-    MOST_K,
-    check_k,
-    distinct_rows,
-    geographic_option,
-    make_estimator,
-)
+from cardume.workflow.search.methods import MOST_K, check_k, geographic_option, make_estimator
 from cardume.workflow.search.running import row_sizes, run_search
-from cardume.workflow.search.splits import Split, by_known_values, groups, split_of
+from cardume.workflow.search.sizing import distinct_rows
+from cardume.workflow.search.splits import Split, by_known_values, split_of
 
 MOST_TIERS = 6
 FEWEST_ROWS = 2  # For each part of a parent, on average.
@@ -31,7 +26,7 @@ FEWEST_ROWS = 2  # For each part of a parent, on average.
 class Tier:
     codes: list[str]
     """Its clusters, in order."""
-    labels: NDArray[np.int64]
+    labels: Labels
     """For each row that was clustered, a position in `codes`."""
     splits: list[Split]
     """One for each cluster of the tier above."""
@@ -165,7 +160,7 @@ def _check_can_resume(depth: int, search: SearchOptions, regions: RegionOptions)
         raise ValueError(f"--checkpoint does not work with {clash}. Leave one of them out.")
 
 
-def _whole(rows: NDArray[np.float64], members: NDArray[np.intp], parent: str) -> Tier:
+def _whole(rows: Floats, members: Indices, parent: str) -> Tier:
     """A parent as its own only part."""
     own, codes = rows[members], [child(parent, 1)]
     known = np.count_nonzero(~np.isnan(own), axis=0)

@@ -6,11 +6,10 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 from numba.core.event import install_timer
-from numpy.typing import NDArray
 
 from cardume.algorithms.restarts import Progress
+from cardume.workflow.arithmetic.arrays import Labels
 from cardume.workflow.arithmetic.profiles import largest_first
 from cardume.workflow.options.groups import Method, RunOptions, SearchOptions
 from cardume.workflow.prepare.rows import Prepared
@@ -21,7 +20,7 @@ from cardume.workflow.search.running import fit_arguments, place_blanks
 class Trial(NamedTuple):
     method: Method
     seed: int
-    labels: NDArray[np.int64]
+    labels: Labels
     """From 1, largest first."""
     inertia: float
     seconds: float

@@ -58,6 +58,29 @@ def test_excel_gets_each_type_or_else_text_that_loses_nothing(tmp_path):
     assert [cell.value for cell in in_excel(tmp_path, frame)[1]] == [found for _, found in pairs]
 
 
+def test_a_long_workbook_keeps_every_cell_in_its_place(tmp_path):
+    number = pl.int_range(5_010)
+    start = datetime.datetime(1900, 3, 1)
+    moment = start + pl.duration(seconds=number * 1_000_003)
+    frame = pl.select(
+        gaps=pl.when(number % 3 > 0).then(number / 7),
+        moment=moment,
+        day=moment.dt.date(),
+        time=moment.dt.time(),
+        text=pl.format("<{}&", number),
+    )
+    header, *rows = ([cell.value for cell in row] for row in in_excel(tmp_path, frame))
+    assert header == frame.columns
+    assert rows == list(map(list, frame.cast({"day": pl.Datetime}).rows()))
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx", read_only=True).active.max_row == 5_011
+
+
+def test_characters_that_xml_lacks_come_back_from_a_workbook(tmp_path):
+    frame = pl.DataFrame({"text": ["a\x01b", "a\rb", "_x0041_", "]]>"], "x": [1, 2, 3, 4]})
+    write_table(frame, frame.columns, tmp_path / "out.xlsx")
+    assert read_file(tmp_path / "out.xlsx").cells.equals(frame)
+
+
 @pytest.mark.parametrize(
     ("cells", "message"),
     [

@@ -1,17 +1,20 @@
-"""Write a table as an Excel workbook, a row at a time. Text is only ever text."""
+"""Write a table as an Excel workbook. Text is only ever text.
+
+XlsxWriter makes the workbook with an empty sheet. It would spell the cells one at a time in Python,
+so Polars spells them instead, a column at a time.
+"""
 
 import datetime
 import io
-import math
-from collections.abc import Callable
-from functools import partial
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import polars as pl
 from xlsxwriter import Workbook
-from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.utility import xl_col_to_name, xl_range
 
 MAX_ROWS = 1_048_575  # under the header
 MAX_COLUMNS = 16_384
@@ -21,37 +24,37 @@ FIRST_DATE = datetime.date(1900, 3, 1)  # Excel has no earlier dates, or counts 
 DATE_FORMATS = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss", pl.Time: "hh:mm:ss"}
 REMEDY = "Use --format csv or --format parquet."
 
-Writer = Callable[[int, int, Any], object]
+_SHEET = "xl/worksheets/sheet1.xml"
+_TEXT = ' t="inlineStr"><is><t xml:space="preserve">{}</t></is>'
+_ROWS_AT_ONCE = 5000
+_DAY_OF_1970, _SECONDS_A_DAY = 25_569, 86_400
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {
+    chr(code): f"_x{code:04X}_" for code in (*range(9), *range(11, 32), 0xFFFE, 0xFFFF)
+}
 
-
-class _Exact(float):
-    """XlsxWriter spells numbers with 16 digits, and some need 17."""
-
-    def __format__(self, _: str) -> str:
-        return float.__repr__(self)
-
-
-class _Buffer(io.BytesIO):
-    def close(self) -> None:
-        """Stay open: after a failure, XlsxWriter's archive writes here as it is collected."""
+Styles = dict[type, int]
+"""The workbook's number for the format of each kind of date."""
 
 
 def write_xlsx(cells: pl.DataFrame, header: list[str], path: Path) -> None:
     """Write columns of numbers, booleans, dates and text."""
     check_fits(cells, header)
-    cells = pl.DataFrame([_storable(column) for column in cells])
-    file = _Buffer()  # Rows wait on disk; only the compressed file is held in memory.
+    cells = pl.DataFrame([_storable(column).alias(str(at)) for at, column in enumerate(cells)])
+    parts, styles = _empty_workbook(cells, header)
+    extent = xl_range(0, 0, cells.height, cells.width - 1)
+    sheet = re.sub("<dimension .*?>", f'<dimension ref="{extent}"/>', parts.pop(_SHEET))
+    above, below = sheet.split("<sheetData/>")
+    # The sheet waits on disk, since the archive must know beforehand whether it passes 2 GB.
     with TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
-        book = Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        sheet = book.add_worksheet("clusters")
-        try:
-            _fill(book, sheet, cells, header)
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None
-        finally:
-            sheet.row_data_fh.close()
-    path.write_bytes(file.getbuffer())
+        with Path(scratch, "sheet").open("w", encoding="utf-8", newline="") as file:
+            file.write(f"{above}<sheetData>")
+            file.writelines(_rows(pl.DataFrame([header], cells.columns, orient="row"), 1, styles))
+            file.writelines(_rows(cells, 2, styles))
+            file.write(f"</sheetData>{below}")
+        with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, text in parts.items():
+                archive.writestr(name, text)
+            archive.write(file.name, _SHEET)
 
 
 def check_fits(cells: pl.DataFrame, header: list[str]) -> None:
@@ -88,42 +91,54 @@ def _storable(column: pl.Series) -> pl.Series:
     return column.cast(pl.String) if is_lossy else column
 
 
-def _fill(book: Workbook, sheet: Any, cells: pl.DataFrame, header: list[str]) -> None:
-    sheet.freeze_panes(1, 0)
-    for place, (name, column) in enumerate(zip(header, cells, strict=True)):
-        lengths = column.head(200).cast(pl.String).str.len_chars().drop_nulls()
-        sheet.set_column(place, place, min(max(len(name), 8, *lengths), 40) + 2)
-        _write_text(sheet, 0, place, name)
-    writers = [_writer(book, sheet, kind) for kind in cells.dtypes]
-    for row, values in enumerate(cells.iter_rows(), 1):
-        for place, value in enumerate(values):
-            if value is not None:
-                writers[place](row, place, value)
+def _empty_workbook(cells: pl.DataFrame, header: list[str]) -> tuple[dict[str, str], Styles]:
+    """Its parts by name, with the columns' widths and formats set."""
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet("clusters")
+        sheet.freeze_panes(1, 0)
+        formats = {kind: book.add_format({"num_format": x}) for kind, x in DATE_FORMATS.items()}
+        for place, (name, column) in enumerate(zip(header, cells, strict=True)):
+            lengths = column.head(200).cast(pl.String).str.len_chars().drop_nulls()
+            width = min(max(len(name), 8, *lengths), 40) + 2
+            sheet.set_column(place, place, width, formats.get(column.dtype.base_type()))
+    with ZipFile(file) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    return parts, {kind: each.xf_index for kind, each in formats.items()}
 
 
-def _writer(book: Workbook, sheet: Any, kind: pl.DataType) -> Writer:
-    if kind.is_integer():
-        return sheet.write_number
-    if kind.is_numeric():
-        return partial(_write_float, sheet)
+def _rows(cells: pl.DataFrame, first: int, styles: Styles) -> Iterator[str]:
+    """As XML, numbered from `first`. A blank has no element."""
+    row = pl.col("row")
+    elements = [
+        pl.format(f'<c r="{xl_col_to_name(at)}{{}}"{{}}</c>', row, _content(name, kind, styles))
+        for at, (name, kind) in enumerate(cells.schema.items())
+    ]
+    whole = pl.concat_str(
+        pl.format('<row r="{}">', row), *elements, pl.lit("</row>"), ignore_nulls=True
+    )
+    for part in cells.with_row_index("row", first).iter_slices(_ROWS_AT_ONCE):
+        yield part.with_columns(row.cast(pl.String)).select(whole.str.join()).item()
+
+
+def _content(name: str, kind: pl.DataType, styles: Styles) -> pl.Expr:
+    """What follows a cell's address in its element."""
+    cell = pl.col(name)
     if kind == pl.Boolean:
-        return sheet.write_boolean
-    if pattern := DATE_FORMATS.get(kind.base_type()):
-        style = book.add_format({"num_format": pattern})
-        return lambda row, place, value: sheet.write_datetime(row, place, value, style)
-    return partial(_write_text, sheet)
+        return pl.format(' t="b"><v>{}</v>', cell.cast(pl.Int8))
+    if kind.is_float():
+        number = pl.format("><v>{}</v>", cell.cast(pl.Float64))
+        return pl.when(cell.is_infinite()).then(pl.format(_TEXT, cell)).otherwise(number)
+    if kind.is_numeric():
+        return pl.format("><v>{}</v>", cell)
+    if kind.base_type() in styles:
+        return pl.format(f' s="{styles[kind.base_type()]}"><v>{{}}</v>', _days(cell, kind))
+    # Excel reads _x0041_ as a code, unless its underscore is itself written as one.
+    text = cell.cast(pl.String).str.replace_all("_x[0-9a-fA-F]{4}_", "_x005F${0}")
+    return pl.format(_TEXT, text.str.replace_many(_ESCAPES))
 
 
-def _write_float(sheet: Any, row: int, place: int, value: float) -> None:
-    if math.isinf(value):
-        sheet.write_string(row, place, str(value))
-    else:
-        sheet.write_number(row, place, _Exact(value))
-
-
-def _write_text(sheet: Any, row: int, place: int, text: str) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter would take this for its own markup, and copy it unescaped.
-        sheet.write_rich_string(row, place, *text[:2], text[2:])
-    else:
-        sheet.write_string(row, place, text)
+def _days(cell: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    if kind == pl.Time:
+        return cell.cast(pl.Int64) / 1e9 / _SECONDS_A_DAY
+    return cell.dt.epoch("us") / 1e6 / _SECONDS_A_DAY + _DAY_OF_1970

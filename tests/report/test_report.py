@@ -8,12 +8,13 @@ import pytest
 
 import cardume
 from cardume.api.files.targets import CHARTS
-from cardume.api.pages import gallery, result_charts
+from cardume.api.pages import gallery
 from cardume.api.pages.result_page import for_reader
 from cardume.charts.curves import progress
 from cardume.charts.scatter import principal_components
 from cardume.cli import main
 from cardume.report import bundle, page
+from cardume.workflow.judge import plain
 
 
 def blobs(rows=120, columns=3, k=3):
@@ -123,7 +124,7 @@ def test_principal_components_are_scikit_learns(columns):
 
 @pytest.mark.parametrize("work", [10**9, 1])
 def test_plain_k_means_is_scored_on_the_searchs_own_terms(work, monkeypatch):
-    monkeypatch.setattr(result_charts, "PLAIN_WORK", work)
+    monkeypatch.setattr(plain, "WORK", work)
     table = blobs(2400).with_columns(w=pl.int_range(pl.len()) % 7 + 1)
     result = cardume.fit(table, 3, weights="w")
     (figure,) = result.charts.figures("progress")
@@ -145,18 +146,19 @@ def test_the_bundle_is_built_once_and_embedded_once(result, monkeypatch):
     assert result.report().count(script) == 1 and not re.search("(?i)</script|<!--", script)
 
 
-@pytest.mark.parametrize("blocked", [[], ["__pycache__"], ["__pycache__", ".cache"]])
+@pytest.mark.parametrize("blocked", range(4))
 def test_the_bundle_bears_rivals_and_folders_it_cannot_write(blocked, tmp_path, monkeypatch):
     script = "x" * 10**6
     monkeypatch.setattr(bundle, "__file__", str(tmp_path / "bundle.py"))
     monkeypatch.setattr(bundle.Path, "home", lambda: tmp_path)
+    monkeypatch.setattr(bundle, "spare_folder", lambda: tmp_path / "spare")
     monkeypatch.setattr(bundle.vl_convert, "javascript_bundle", lambda: script)
-    for name in blocked:
+    for name in ["__pycache__", ".cache", "spare"][:blocked]:
         (tmp_path / name).touch()  # A file in the way stops even the superuser.
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(lambda _: bundle.vega_bundle.__wrapped__(), range(32))) == {script}
     assert {each.read_text() for each in tmp_path.rglob("*.js")} == (
-        {script} if len(blocked) < 2 else set()
+        {script} if blocked < 3 else set()
     )
     monkeypatch.setattr(bundle.vl_convert, "__version__", "next")
     monkeypatch.setattr(bundle.vl_convert, "javascript_bundle", lambda: "new")
@@ -183,9 +185,9 @@ def test_advice_on_options_is_left_out_and_facts_are_kept():
 @pytest.mark.parametrize("rows", [30, 200])
 def test_no_groups_in_few_rows_is_called_weak_evidence(rows):
     result = cardume.fit(np.random.default_rng(0).random((rows, 2)))
-    assert result.verdict == "none" and "give -k" in result.summary(10**4)
+    assert result.verdict == "none" and "give `k`" in result.summary(10**4)
     assert ("weak evidence" in result.headline[0]) == (rows < 50)
-    assert "give -k" not in result.report()
+    assert "To split them" not in result.report()
 
 
 def test_the_title_claims_no_more_than_the_verdict(shared_data):

@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from functools import wraps
 from typing import Any, TypeVar
 
+from cardume.workflow.options.spelling import errors_for_caller
+
 Returned = TypeVar("Returned")
 
 
@@ -14,7 +16,7 @@ def flat_keywords(function: Callable[..., Returned]) -> Callable[..., Returned]:
     """Replace each parameter that is a dataclass by its fields: in calls, signature and docstring.
 
     The fields' descriptions take the place of ``{options}`` in the docstring. A parameter that
-    starts with an underscore is for the commands, and is not shown.
+    starts with an underscore is for the commands, and is not shown. Errors name the keywords too.
     """
     signature = inspect.signature(function)
     groups: dict[str, Any] = {
@@ -39,7 +41,8 @@ def flat_keywords(function: Callable[..., Returned]) -> Callable[..., Returned]:
         for name, group in groups.items():
             given = [field.name for field in fields(group) if field.name in keywords]
             keywords[name] = group(**{each: keywords.pop(each) for each in given})
-        return function(*arguments, **keywords)
+        with errors_for_caller():
+            return function(*arguments, **keywords)
 
     described = (inspect.cleandoc(group.__doc__).split("--\n")[-1] for group in groups.values())
     call.__doc__ = (inspect.getdoc(function) or "").replace("{options}", "\n".join(described))

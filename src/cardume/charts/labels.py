@@ -1,11 +1,9 @@
 """Labels made ready for drawing: which rows to show, and which clusters share a color."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardume.metrics import confusion
-
-Indices = NDArray[np.intp]
+from cardume.workflow.arithmetic.arrays import Indices
 
 
 def sample(labels: Indices, limit: int) -> Indices:

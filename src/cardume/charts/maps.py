@@ -14,6 +14,7 @@ from cardume.charts.parts import cluster_colors, heading
 from cardume.geo.islands import Link
 from cardume.geo.outlines import Indices
 from cardume.geo.places import Places, as_places
+from cardume.workflow.arithmetic.figures import counted
 
 ALONE = 760, 640
 AMONG_OTHERS = 460, 500
@@ -109,7 +110,7 @@ def _notes(places: Places, labels: Indices) -> list[str]:
     if labels.max() > len(COLORS):
         notes.append(f"Colors repeat after {len(COLORS)} clusters")
     if absent := places.is_missing.sum():
-        notes.append(f"Not shown: {absent:,} {'row' if absent == 1 else 'rows'} with no place")
+        notes.append(f"Not shown: {counted(int(absent), 'row')} with no place")
     return notes
 
 

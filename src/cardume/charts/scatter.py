@@ -5,9 +5,7 @@ from typing import Any, NamedTuple
 
 import altair as alt
 import numpy as np
-from numpy.typing import NDArray
 
-from cardume.charts.labels import Indices
 from cardume.charts.parts import (
     Legend,
     as_text,
@@ -17,8 +15,7 @@ from cardume.charts.parts import (
     subheading,
     tips,
 )
-
-Floats = NDArray[np.float64]
+from cardume.workflow.arithmetic.arrays import Floats, Indices
 
 
 class Plane(NamedTuple):

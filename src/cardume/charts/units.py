@@ -5,9 +5,7 @@ from typing import Any
 
 import altair as alt
 import numpy as np
-from numpy.typing import NDArray
 
-from cardume.charts.labels import Indices
 from cardume.charts.parts import (
     ACCENT,
     Legend,
@@ -17,8 +15,8 @@ from cardume.charts.parts import (
     subheading,
     tips,
 )
+from cardume.workflow.arithmetic.arrays import Floats, Indices
 
-Floats = NDArray[np.float64]
 MOST_CELLS = 10_000
 """In one chart. A larger grid is shown by every second unit, or third, and so on."""
 

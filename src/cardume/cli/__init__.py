@@ -14,6 +14,7 @@ from cardume.cli.explore import explore
 from cardume.cli.fit import fit
 from cardume.cli.name import name
 from cardume.cli.terminal import INTERRUPTED, complain
+from cardume.workflow.options.spelling import is_command
 
 
 def _version() -> str:
@@ -52,6 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    was_command = is_command.set(True)
     try:
         command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
         status = command(*bound.args, **bound.kwargs) or 0
@@ -75,3 +77,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         complain("Stopped by Ctrl-C before a result was written.")
         return INTERRUPTED
+    finally:
+        is_command.reset(was_command)

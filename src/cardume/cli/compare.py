@@ -6,6 +6,7 @@ from typing import Annotated
 from cardume.cli import options
 from cardume.cli.options import OUTPUT, K
 from cardume.cli.terminal import report, watching
+from cardume.workflow.options.groups import SEEDS
 
 
 def compare(
@@ -16,7 +17,7 @@ def compare(
     k_max: options.KMax = None,
     output: Annotated[Path, OUTPUT],
     truth: str | None = None,
-    seeds: int = 5,
+    seeds: int = SEEDS,
     map: options.Map = None,
     charts: options.Charts = None,
     no_report: options.NoReport = False,

@@ -17,14 +17,13 @@ def name(folder: options.Saved, /, *names: str) -> None:
         Each a cluster's number or code, = and its name. Nothing after = takes a name away.
     """
     from cardume import api
-    from cardume.workflow.model.file import model_path
     from cardume.workflow.model.naming import read_pairs
 
     model = api.load(folder)
     if not names:
         return show(model, [])
     model = model.named(read_pairs(names))
-    show(model, [model.save(model_path(folder), force=True)])
+    show(model, [model.save(folder, force=True)])
     quoted = shlex.quote(str(folder))
     say(
         "Tables and maps written earlier are unchanged. New ones get the names from "

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cardume.io.text import paragraphs, printable
+from cardume.workflow.options.spelling import with_flags
 
 if TYPE_CHECKING:
     from cardume.api import Assignment, Comparison, Model, Result
@@ -28,7 +29,7 @@ def complain(message: str) -> None:
 def report(result: "Result | Comparison", saved: list[Path]) -> int:
     """Print the summary, and return the exit status."""
     show(result, saved)
-    return INTERRUPTED if result.interrupted or result._tests.is_stopped else 0
+    return INTERRUPTED if result.incomplete else 0
 
 
 def show(result: "Result | Comparison | Assignment | Model", saved: list[Path]) -> None:
@@ -52,7 +53,7 @@ def watching() -> Iterator[Callable[[float, float], None] | None]:
             if bar:
                 bar.close()
     for warning in caught:
-        print(f"Warning: {printable(str(warning.message))}", file=sys.stderr)
+        print(f"Warning: {printable(with_flags(str(warning.message)))}", file=sys.stderr)
 
 
 class _Bar:

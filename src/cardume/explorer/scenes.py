@@ -12,6 +12,7 @@ from cardume.blocks.memory import Blocks
 from cardume.explorer.state import MOST_DRAWN, MOST_K, Points
 from cardume.workflow.arithmetic.arrays import sample_of
 from cardume.workflow.arithmetic.blanks import filled_from_similar, known_shares
+from cardume.workflow.arithmetic.figures import counted
 
 if TYPE_CHECKING:
     from cardume.workflow.prepare.rows import Prepared
@@ -92,9 +93,6 @@ def from_table(data: "Prepared") -> Scene:
     else:
         pairs = zip(preparation.features, units.tolist(), strict=True)
         columns = [Axis(each.name, float(each.offset), unit) for each, unit in pairs]
-    if len(columns) != width:  # Orthonormalizing drops columns that others determine.
-        columns = [Axis(f"Prepared column {number + 1}") for number in range(width)]
-    noun = "column" if len(data.values.columns) == 1 else "columns"
-    size = f"{total:,} rows, clustered on {data.values.width:,} {noun} {preparation.describe()}."
+    size = f"{total:,} rows, clustered on {counted(width, 'column')} {preparation.describe()}."
     drawn = sample_of(len(rows), MOST_DRAWN)
     return Scene(np.ascontiguousarray(rows), columns, drawn, weights, data, [size, *notes], remarks)

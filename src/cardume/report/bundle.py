@@ -1,11 +1,13 @@
 """Vega, Vega-Lite and Vega-Embed as one script."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import vl_convert
 
+from cardume.caches import spare_folder
 from cardume.io.staging import together
 
 
@@ -16,16 +18,21 @@ def vega_bundle() -> str:
     A copy appears whole or not at all, and a folder that cannot be used is passed over.
     """
     name = f"vega-{vl_convert.__version__}.js"  # type: ignore[attr-defined]
-    paths = [Path(__file__).with_name("__pycache__") / name]
-    with suppress(RuntimeError):  # Some accounts have no home.
-        paths.append(Path.home() / ".cache" / "cardume" / name)
-    for path in paths:
+    for folder in _folders():
         with suppress(OSError):
-            return path.read_text("utf-8")
+            return (folder / name).read_text("utf-8")
     script = vl_convert.javascript_bundle()  # type: ignore[call-arg]
-    for path in paths:
+    for folder in _folders():
         with suppress(OSError):
             with together() as stage:
-                stage(path).write_text(script, "utf-8", newline="")
+                stage(folder / name).write_text(script, "utf-8", newline="")
             break
     return script
+
+
+def _folders() -> Iterator[Path]:
+    yield Path(__file__).with_name("__pycache__")
+    with suppress(RuntimeError):  # Some accounts have no home.
+        yield Path.home() / ".cache" / "cardume"
+    with suppress(OSError):
+        yield spare_folder()

@@ -35,11 +35,11 @@ def test_every_method_gets_the_chosen_k(method):
 def test_data_without_groups_is_not_split_unless_asked():
     result = cardume.fit(noise(), k_max=5)
     assert set(result.labels) == {1} and np.isnan(result.clarity).all()
-    assert result.summary().startswith("No groups") and "give -k" in result.headline[1]
+    assert result.summary().startswith("No groups") and "give `k`, as in k=4" in result.headline[1]
     forced = cardume.fit(noise(), 3, k_max=5)
     assert forced.k == 3 and "not natural groups" in forced.headline[1]
     assert "one slice of many" in forced.descriptions[0].portrait
-    with pytest.raises(ValueError, match=r"No groups.*give -k"):
+    with pytest.raises(ValueError, match=r"No groups.*give `k`"):
         cardume.compare(noise(), k_max=5)
 
 

@@ -89,7 +89,7 @@ def test_every_column_of_an_array_is_used():
 
 
 def test_paper_ga_is_left_out_of_a_table_too_large_for_it(monkeypatch):
-    monkeypatch.setattr("cardume.workflow.search.methods.most_rows", lambda k: 6)
+    monkeypatch.setattr("cardume.workflow.search.sizing.most_rows", lambda k: 6)
     comparison = cardume.compare(X, 2, seeds=1)
     assert list(comparison.labels) == METHODS[:3] and not comparison.interrupted
     assert "Left out paper-ga" in comparison.notes[-1] and "at most 6 rows" in comparison.notes[-1]
@@ -135,7 +135,7 @@ def test_saving_writes_every_table_and_leaves_nothing_of_an_earlier_one(trees, t
     ]
     assert pl.read_csv(out / "labels.csv").columns == ["x", "y", "Kind", *METHODS]
     without_truth = cardume.compare(trees, 2, seeds=1)
-    with pytest.raises(FileExistsError, match="--force"):
+    with pytest.raises(FileExistsError, match="force=True"):
         without_truth.save(out)
     assert sorted(without_truth.save(out, force=True)) == sorted(out.iterdir())
     with pytest.raises(FileExistsError, match="is the input"):
@@ -147,10 +147,10 @@ def test_saving_writes_every_table_and_leaves_nothing_of_an_earlier_one(trees, t
     [
         ({"k": None}, "how many clusters"),
         ({"k": 8}, "only 7"),
-        ({"seeds": 0}, "--seeds is 0"),
-        ({"truth": "knid"}, "--truth 'knid' matches no column. Did you mean 'Kind'"),
+        ({"seeds": 0}, "`seeds` is 0"),
+        ({"truth": "knid"}, "truth='knid' matches no column. Did you mean 'Kind'"),
         ({"truth": "?"}, "Name one column"),
-        ({"truth": "x", "columns": "x,y"}, "both --truth and --columns"),
+        ({"truth": "x", "columns": "x,y"}, "both `truth` and `columns`"),
         ({"truth": [1, 2]}, "each of the 7 rows"),
         ({"truth": [1, 1, np.nan, 2, 2, 2, 2]}, "no class in row 3"),
         ({"truth": ["a", " ", "b", "b", "b", "b", "b"]}, "no class in row 2"),

@@ -76,7 +76,7 @@ def test_blank_and_repeated_names_come_back(tmp_path):
 
 def test_an_earlier_result_is_replaced_only_by_force_and_the_input_never(shops, tmp_path):
     path = cardume.fit(shops, k=2).save(tmp_path)
-    with pytest.raises(FileExistsError, match="--force"):
+    with pytest.raises(FileExistsError, match="force=True"):
         cardume.fit(shops, k=1).save(tmp_path)
     with pytest.raises(FileExistsError, match="is the input"):
         cardume.fit(path, k=1).save(tmp_path, force=True)
@@ -138,25 +138,25 @@ def test_a_row_alone_in_its_cluster_is_pointed_out():
         ({"k": None}, "how many clusters"),
         ({"k": 0}, "k is 0"),
         ({"k": 2.5}, "k is 2.5"),
-        ({"k": 4}, "only 3 that differ.* -k 3"),
+        ({"k": 4}, "only 3 that differ.* k=3"),
         ({"method": "ward"}, "genetic, kmeans, som, paper-ga"),
         ({"scale": "log"}, "zscore, range"),
         ({"effort": "max"}, "fast, normal"),
-        ({"seed": -1}, "--seed"),
-        ({"jobs": 0}, "--jobs"),
-        ({"time_limit": float("nan")}, "--time-limit"),
-        ({"method": "kmeans", "time_limit": 5}, "--time-limit does not apply to kmeans"),
-        ({"method": "som", "effort": "fast"}, "--effort .* --method genetic"),
-        ({"grid": "3x3"}, "--grid .* --method som"),
-        ({"method": "som", "fitness": "sse"}, "--fitness .* --method paper-ga"),
-        ({"generations": 5}, "--generations .* --method paper-ga"),
+        ({"seed": -1}, "`seed`"),
+        ({"jobs": 0}, "`jobs`"),
+        ({"time_limit": float("nan")}, "`time_limit`"),
+        ({"method": "kmeans", "time_limit": 5}, "`time_limit` does not apply to kmeans"),
+        ({"method": "som", "effort": "fast"}, "`effort` .* method='genetic'"),
+        ({"grid": "3x3"}, "`grid` .* method='som'"),
+        ({"method": "som", "fitness": "sse"}, "`fitness` .* method='paper-ga'"),
+        ({"generations": 5}, "`generations` .* method='paper-ga'"),
         ({"method": "som", "k": None}, "how many clusters"),
         ({"method": "som", "grid": "10"}, "as in 10x10"),
         ({"method": "som", "grid": (0, 3)}, "as in 10x10"),
         ({"method": "som", "grid": "1x1"}, "too few units"),
         ({"method": "paper-ga", "fitness": "max"}, "sse, absolute"),
         ({"method": "paper-ga", "k": 257}, "holds 256"),
-        ({"method": "paper-ga", "generations": 0}, "--generations is 0"),
+        ({"method": "paper-ga", "generations": 0}, "`generations` is 0"),
     ],
 )
 def test_bad_options_are_named(options, message):
@@ -193,8 +193,8 @@ def test_paper_ga_minimizes_the_fitness_given_and_says_so():
 
 
 def test_paper_ga_refuses_a_large_table_unless_the_generations_are_given(monkeypatch, shops):
-    monkeypatch.setattr("cardume.workflow.search.methods.most_rows", lambda k: 4)
-    with pytest.raises(ValueError, match=r"at most 4 rows.*--method genetic.*--generations"):
+    monkeypatch.setattr("cardume.workflow.search.sizing.most_rows", lambda k: 4)
+    with pytest.raises(ValueError, match=r"at most 4 rows.*method='genetic'.*`generations`"):
         cardume.fit(shops, k=2, method="paper-ga")
     assert cardume.fit(shops, k=2, method="paper-ga", generations=20).k == 2
 

@@ -73,7 +73,7 @@ def test_coordinates_are_places_and_not_measurements(tmp_path):
     assert saved.crs == 4326 and saved.geometry[1] is None
     assert saved.geometry[2] == shapely.Point(-8.6, 41.25)
     assert cardume.fit(tmp_path / "in.csv", 2, columns="v", geography=0).k == 2
-    with pytest.raises(ValueError, match=r"--geography needs a place.*row 2 \(line 3"):
+    with pytest.raises(ValueError, match=r"`geography` needs a place.*row 2 \(line 3"):
         cardume.fit(tmp_path / "in.csv", 2, geography=0.5)
 
 
@@ -152,15 +152,15 @@ def test_soft_geography_trades_variance_for_neighbors(areas, options):
     ("options", "message"),
     [
         ({"min_size": 20}, r"total is 25. Loosen the limits"),
-        ({"k": 1, "islands": "separate"}, r"[Rr]ow 25 \(counting from 1; 0118\)"),
+        ({"k": 1, "islands": "separate"}, r"[Rr]ow 25 \(counting from 1; code 0118\)"),
         ({"k": 26}, "25 rows"),
-        ({"k": None, "k_max": 1}, "--k-max is 1"),
-        ({"balance": 10}, "--balance is 10"),
+        ({"k": None, "k_max": 1}, "`k_max` is 1"),
+        ({"balance": 10}, "`balance` is 10"),
         ({"size": "a"}, "'a' has -.* negative"),
-        ({"size": "b", "columns": "a,b"}, "both --size and --columns"),
+        ({"size": "b", "columns": "a,b"}, "both `size` and `columns`"),
         ({"neighbors": "bishop"}, "queen, rook"),
-        ({"geography": 0.5}, "--geography does not apply"),
-        ({"method": "genetic", "compactness": 2}, "--compactness .* --method regions"),
+        ({"geography": 0.5}, "`geography` does not apply"),
+        ({"method": "genetic", "compactness": 2}, "`compactness` .* method='regions'"),
     ],
 )
 def test_errors_speak_of_options_and_of_rows_as_users_see_them(areas, options, message):
@@ -170,14 +170,14 @@ def test_errors_speak_of_options_and_of_rows_as_users_see_them(areas, options, m
 
 def test_r13_a_missing_shape_or_no_shapes_at_all_is_named(areas):
     areas.loc[1, "geometry"] = None
-    with pytest.raises(ValueError, match=r"no shape for row 2 \(counting from 1; 0107\)"):
+    with pytest.raises(ValueError, match=r"no shape for row 2 \(counting from 1; code 0107\)"):
         cardume.fit(areas, 2, **REGIONS)
-    with pytest.raises(ValueError, match=r"--method regions needs to know where.*--boundaries"):
+    with pytest.raises(ValueError, match=r"method='regions' needs to know where.*`boundaries`"):
         cardume.fit(pd.DataFrame(areas[["a"]]), 2, **REGIONS)
 
 
 def test_compare_adds_regions_neighbors_and_maps_side_by_side(areas, tmp_path, monkeypatch):
-    monkeypatch.setattr("cardume.workflow.search.methods.most_rows", lambda k: 4)
+    monkeypatch.setattr("cardume.workflow.search.sizing.most_rows", lambda k: 4)
     comparison = cardume.compare(areas, 2, seeds=1)
     methods = comparison.methods.set_index("method")
     assert methods.best["regions"] > 2 * methods.best["genetic"]

@@ -42,5 +42,5 @@ def test_categories_are_found_in_another_case_or_without_their_zeros():
 
 
 def test_a_folder_named_like_a_file_is_refused(tmp_path):
-    with pytest.raises(ValueError, match="--format"):
+    with pytest.raises(ValueError, match="`format`"):
         cardume.fit(customers(), k=2, method="kmeans").save(tmp_path / "result.xlsx")

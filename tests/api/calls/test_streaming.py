@@ -218,5 +218,5 @@ def test_a_checkpoint_gives_the_uninterrupted_result(tmp_path, monkeypatch, opti
 
 @pytest.mark.parametrize("options", [{"tiers": "3,2"}, {"method": "kmeans"}, {"min_size": 5}])
 def test_what_cannot_resume_is_refused(tmp_path, options):
-    with pytest.raises(ValueError, match="--checkpoint does not work"):
+    with pytest.raises(ValueError, match="`checkpoint` does not work"):
         cardume.fit("unread.csv", 3, checkpoint=tmp_path / "state", **options)

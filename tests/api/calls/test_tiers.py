@@ -23,7 +23,7 @@ def test_a_parent_too_small_gets_fewer_parts():
     result = cardume.fit(pl.DataFrame({"x": x}), tiers="4,3")
     codes = result.tier_profiles[1]["cluster"].to_list()
     assert codes == ["1a", "1b", "1c", "2a", "3a", "3b", "4a"]
-    assert "Too small for as many parts as --tiers asks: 2, 3, 4." in result.notes
+    assert "Too small for as many parts as `tiers` asks: 2, 3, 4." in result.notes
 
 
 def test_a_column_that_one_parent_lacks_does_not_stop_it(customers):
@@ -67,11 +67,11 @@ def test_a_least_size_holds_in_every_tier(customers):
         ({"tiers": "8,0"}, "as in 8,3,3"),
         ({"tiers": [2] * 7}, "6 tiers"),
         ({"tiers": "1000,1000"}, "100,000 clusters"),
-        ({"tiers": "8,3", "k": 4}, "Leave out -k"),
-        ({"tiers": "8,3", "method": "regions"}, "does not work with --method regions"),
+        ({"tiers": "8,3", "k": 4}, "Leave out `k`"),
+        ({"tiers": "8,3", "method": "regions"}, "does not work with method='regions'"),
         ({"k": 10**9}, "limit is 100,000"),
         ({"method": "som", "grid": "99999x99999"}, "too large"),
-        ({"k": 2, "size": "x"}, "add --min-size"),
+        ({"k": 2, "size": "x"}, "add `min_size`"),
         ({"k": 2, "method": "som", "min_size": 3}, "does not apply to som"),
     ],
 )

@@ -54,5 +54,5 @@ def test_a_rare_flag_is_named_and_the_remedy_works(count):
     note = cautioned(X, 3)
     assert "x3 is 1 only in" in note
     assert "row 11" in note
-    assert note.endswith("--categories x3.")
+    assert note.endswith("--categories 'x3'.")
     assert np.bincount(searched(prepared(X, categories="x3"), 3)[0]).min() > 30

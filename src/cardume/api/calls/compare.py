@@ -16,11 +16,11 @@ from cardume.workflow.columns.roles import Role
 from cardume.workflow.columns.truth import read_truth
 from cardume.workflow.judge.choosing import check_k_max, chosen_k, diagnose
 from cardume.workflow.options.columns import ColumnOptions
-from cardume.workflow.options.groups import Method, PlaceOptions, RunOptions
+from cardume.workflow.options.groups import SEEDS, Method, PlaceOptions, RunOptions
 from cardume.workflow.prepare.reading import prepare
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.prepare.source import Source
-from cardume.workflow.search.methods import PLAIN_REGIONS, check_k, check_seeds
+from cardume.workflow.search.methods import PLAIN_REGIONS, check_gpu, check_k, check_seeds
 from cardume.workflow.search.running import agreement, shows_neighbors
 from cardume.workflow.search.sizing import check_enough_rows, too_large_for_paper_ga
 from cardume.workflow.search.trials import Trial, run_trials
@@ -33,7 +33,7 @@ def compare(
     truth: str | ArrayLike | None = None,
     *,
     k_max: int | None = None,
-    seeds: int = 5,
+    seeds: int = SEEDS,
     progress: Callable[[float, float], None] | None = None,
     _on_reading: Callable[[Source], None] | None = None,
     choice: ColumnOptions,
@@ -71,9 +71,10 @@ def compare(
     >>> cardume.compare(X, 3, truth, seeds=1).methods["misclassified"].to_list()
     [0, 0, 0, 0]
     """
-    settings = {"k": k, "k_max": k_max, "truth": truth, "seeds": None if seeds == 5 else seeds}
+    settings = {"k": k, "k_max": k_max, "truth": truth, "seeds": None if seeds == SEEDS else seeds}
     k, all_seeds = k if k is None else check_k(k), check_seeds(run.seed, seeds, run.jobs)
     check_k_max(k_max)
+    check_gpu(run)
     truth_column = truth if isinstance(truth, str) else None
     data = prepare(X, reading, choice, place, {Role.TRUTH: truth_column})
     if _on_reading:
@@ -89,9 +90,11 @@ def compare(
 
     has_neighbors = shows_neighbors(data)
     methods, notes = _methods(data, k, has_neighbors)
+    if run.device != "cpu":
+        notes.append("Only genetic and kmeans ran on the GPU.")
     trials: list[Trial] = []
     try:
-        for trial in run_trials(data, k, methods, all_seeds, run.jobs, progress):
+        for trial in run_trials(data, k, methods, all_seeds, run, progress):
             trials.append(trial)
     except KeyboardInterrupt:
         if not trials:
@@ -102,7 +105,7 @@ def compare(
         columns=data.values.columns,
         scale=choice.scale,
         interrupted=is_cut_short,
-        notes=data.notes + notes,
+        _notes=data.notes + notes,
         command=command("compare", X, settings, choice, place, run, reading),
         _tests=Tests(data, k, k_max, run, is_cut_short, diagnosis),
         _trials=trials,

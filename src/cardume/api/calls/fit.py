@@ -1,30 +1,22 @@
 """`cardume.fit`: read, prepare, search, describe."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
-import numpy as np
-
-from cardume.api.facts.classifying import classify
-from cardume.api.facts.examination import Examination, Tests
-from cardume.api.facts.geography import Geography, measure
-from cardume.api.facts.labelling import Labelling
-from cardume.api.facts.stream import Stream, clarity_column
+from cardume.api.calls.describe import described
+from cardume.api.facts.examination import Tests
 from cardume.api.keywords import flat_keywords
 from cardume.api.results.model import Model, load
 from cardume.api.results.result import Result
-from cardume.api.text import decisions
 from cardume.api.text.commands import command
 from cardume.io.options import FileOptions
 from cardume.workflow.columns.roles import Role
-from cardume.workflow.judge.cautions import cautions
 from cardume.workflow.judge.choosing import check_k_max, chosen_k, diagnose, without_labels
-from cardume.workflow.large.passes import Outcome, Passes
-from cardume.workflow.large.refusals import TooLarge, place_option, sequential_option, too_large
+from cardume.workflow.large.passes import Passes
+from cardume.workflow.large.refusals import TooLarge, place_option, too_large
 from cardume.workflow.model.classification import Classification
-from cardume.workflow.model.matching import check_comparable, matched
-from cardume.workflow.model.naming import Naming, check_planned, read_names, usable
+from cardume.workflow.model.matching import check_comparable
+from cardume.workflow.model.naming import check_planned, read_names
 from cardume.workflow.options.columns import ColumnOptions
 from cardume.workflow.options.groups import (
     ClusterOptions,
@@ -33,15 +25,16 @@ from cardume.workflow.options.groups import (
     RegionOptions,
     RunOptions,
     SearchOptions,
+    check_clash,
 )
 from cardume.workflow.prepare.reading import prepare
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.prepare.source import Source
-from cardume.workflow.search.methods import geographic_option
+from cardume.workflow.search.methods import geographic_option, sequential_option
 from cardume.workflow.search.remote import connected
-from cardume.workflow.search.running import agreement, row_sizes, shows_neighbors
+from cardume.workflow.search.running import shows_neighbors
 from cardume.workflow.search.sizing import check_size
-from cardume.workflow.search.tiers import Plan, Tier, finds_k
+from cardume.workflow.search.tiers import Plan, finds_k
 
 
 @flat_keywords
@@ -97,14 +90,15 @@ def fit(
     check_k_max(k_max)
     inherited = old.tiers if old and k is None and not finds_k(search, regions) else None
     counts = inherited if clusters.tiers is None else clusters.tiers
+    sequential = sequential_option(search, regions)
+    if large.scheduler is not None:
+        check_clash("--scheduler", sequential or "--device cuda" * (run.device == "cuda"))
     plan = Plan(k, counts, search, regions, run, large.checkpoint)
     names = {} if clusters.names is None else read_names(clusters.names)
     check_planned(names, plan.counts, may_differ=old is not None)
 
-    if large.scheduler is not None and (option := sequential_option(plan)):
-        raise ValueError(f"--scheduler does not work with {option}. Leave one of them out.")
     if size := too_large(source, large.memory):
-        size.refuse(sequential_option(plan) or place_option(place) or "--tiers" * (plan.depth > 1))
+        size.refuse(sequential or place_option(place) or "--tiers" * (plan.depth > 1))
         if _on_reading:
             _on_reading(size)
 
@@ -121,7 +115,7 @@ def fit(
             plan.settle_on(chosen_k(data, diagnosis, regions))
         if plan.k is not None and not passes:
             check_size(data, plan.k, search)
-        has_neighbors = not geographic_option(search) and shows_neighbors(data)
+        has_neighbors = not plan.is_spatial and shows_neighbors(data)
         whole = passes.search(plan, progress) if passes else None
         tiers = [whole.tier] if whole else plan.find(data, progress)
     plan.client = None
@@ -132,7 +126,7 @@ def fit(
     tests = Tests(data, len(tiers[0].codes), k_max, run, plan.is_interrupted, diagnosis)
     options = choice, clusters, search, regions, place, run, LargeOptions(large.memory), reading
     typed = command("fit", source, {"k": k, "k_max": k_max}, *options)
-    return _described(tests, plan, tiers, old, names, has_neighbors, typed, whole)
+    return described(tests, plan, tiers, old, names, has_neighbors, typed, whole)
 
 
 def _in_memory(
@@ -150,66 +144,6 @@ def _in_memory(
         {Role.SIZE: plan.regions.size},
         placed_for=None if needs_graph_only and has_own_graph else geographic_option(search),
         keep_empty=is_regions,
-    )
-
-
-def _described(
-    tests: Tests,
-    plan: Plan,
-    tiers: list[Tier],
-    old: Classification | None,
-    names: Naming,
-    has_neighbors: bool,
-    typed: str,
-    whole: Outcome | None,
-) -> Result:
-    """With the `whole` of a file, the rest is of its sample."""
-    data = tests.data
-    tiers, match = matched(tiers, data, old) if old else (tiers, None)
-    whole = whole and whole.renumbered(tiers[0])
-    n_partial = whole.n_partial if whole else int(data.has_blanks.sum())
-    profiles = [whole.profiles] if whole else [data.profile(tier.labels) for tier in tiers]
-    model = classify(data, plan, tiers, profiles, old)
-    names, unused = usable(names, list(model.positions))
-    model = model.named(names)
-    positions = [
-        data.for_every_row(tier.labels + model.positions[tier.codes[0]] + 1) - 1 for tier in tiers
-    ]
-    labelling = Labelling(
-        data.source, model, positions, data.for_every_row(data.has_blanks), n_partial > 0
-    )
-
-    top, estimator, sizes = tiers[0].labels, plan.estimator, row_sizes(data)
-    if geographic_option(plan.search):
-        geography = measure(data, estimator, top, plan.run)
-    else:
-        geography = Geography(agreement(top, data) if has_neighbors else None)
-    notes = (
-        data.notes
-        + decisions.on_search(data, plan, tiers, n_partial)
-        + cautions(data, top, plan.search.method == "regions")
-    )
-    if old:
-        notes += decisions.on_preparation(old.preparation, data.preparation)
-    return Result(
-        method=plan.search.method,
-        fitness=plan.search.fitness,
-        interrupted=plan.is_interrupted,
-        evidence=getattr(estimator, "evidence_", None),
-        quantization_error=getattr(estimator, "quantization_error_", None),
-        topographic_error=getattr(estimator, "topographic_error_", None),
-        match=match,
-        notes=notes + unused + labelling.notes,
-        command=typed,
-        _examination=Examination(data, plan, tiers, tests),
-        _labelling=labelling,
-        _profiles=profiles,
-        _totals=[
-            {} if sizes is None else {data.named[Role.SIZE]: np.bincount(tier.labels, sizes)}
-            for tier in tiers
-        ],
-        _geography=geography,
-        _stream=whole and Stream(whole.size, whole.batches, partial(clarity_column, whole.centers)),
     )
 
 

@@ -10,7 +10,6 @@ from cardume.workflow.model.classification import Classification, Cluster, Rule
 from cardume.workflow.model.matching import mean_places
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.search.codes import numbers
-from cardume.workflow.search.methods import geographic_option
 from cardume.workflow.search.tiers import Plan, Tier
 
 
@@ -22,7 +21,7 @@ def classify(
     old: Classification | None,
 ) -> Classification:
     """Clusters that have the code of one in the `old` model get its name and color."""
-    places = data.places if geographic_option(plan.search) else None
+    places = data.places if plan.is_spatial else None
     if places is not None and places.is_missing.any():  # Neighbors came from the user's graph.
         places = None
     points = None if places is None else places.points()

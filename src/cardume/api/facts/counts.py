@@ -6,6 +6,7 @@ import numpy as np
 
 from cardume.api.facts.labelling import Labelling
 from cardume.workflow.arithmetic.arrays import Indices
+from cardume.workflow.arithmetic.figures import spell
 from cardume.workflow.model.new_rows import Findings
 
 FARTHEST = 3
@@ -57,7 +58,8 @@ def _oddity(labelling: Labelling, found: Findings, row: int) -> str:
     gaps = np.nan_to_num(abs(values - center) / deviations)
     if gaps[at := int(gaps.argmax())] < 2:
         return source.describe_row(row)
+    own, usual = spell(np.array([values[at], center[at]]), deviations[at])
     return (
-        f"{source.describe_row(row)} has {model.norms[at].column} {values[at]:,.6g} "
-        f"against {center[at]:,.6g} in cluster {cluster.code}"
+        f"{source.describe_row(row)} has {model.norms[at].column} {own} "
+        f"against {usual} in cluster {cluster.code}"
     )

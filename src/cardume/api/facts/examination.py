@@ -53,6 +53,12 @@ class Examination:
     tiers: list[Tier]
     tests: Tests
 
+    @property
+    def is_arbitrary(self) -> bool:
+        """The tests know nothing of geography, so they cannot say this of a division of a map."""
+        choice = self.tests.diagnosis.choice
+        return choice is not None and choice.verdict == "none" and not self.plan.is_spatial
+
     @cached_property
     def stability(self) -> tuple[Floats, str | None]:
         """For each cluster of the top tier, or NaN; and the reason if none was measured."""
@@ -87,10 +93,9 @@ class Examination:
         return columns
 
     def describe(self, depth: int, profiles: Profiles, tier: list[Cluster]) -> list[Description]:
-        labels, choice = self.tiers[depth].labels, self.tests.diagnosis.choice
+        labels, is_arbitrary = self.tiers[depth].labels, self.is_arbitrary
         typical = belonging.typical_rows(self.data, labels, self._centered[depth][1])
         stability = np.full(len(tier), np.nan) if depth else self.stability[0]
-        is_arbitrary = choice is not None and choice.verdict == "none" and not self.plan.is_spatial
         return describe_clusters(
             self.data, labels, profiles, tier, typical, stability, is_arbitrary
         )

@@ -40,19 +40,16 @@ def charts_of(comparison: "Comparison") -> Charts:
             "Blue marks the best one-to-one matching, and red the rows that it misplaces.",
             confusion_grids(tables),
         )
-    places = comparison._source.location.places
-    if comparison.k > 1 and places is not None and not places.is_missing.all():
+    if comparison.k > 1 and comparison._source.has_places:
         makers["map"] = lambda: Figure("Maps", "Each method's best run.", comparison.map())
     makers["scatter"] = partial(_scatter, comparison)
     if comparison.choice:
         makers["k"] = partial(over_k, comparison.choice, comparison.k, len(comparison._data.rows))
-    return Charts(makers, comparison.choice is not None and comparison.choice.verdict == "none")
+    return Charts(makers, comparison.verdict == "none")
 
 
 def contents_of(comparison: "Comparison") -> Contents:
-    data, figures, choice = comparison._data, comparison.charts.figures, comparison.choice
-    shape, methods = (len(data.rows), len(comparison.columns)), comparison._methods
-    how = overview(data.source.name, comparison.k, shape, data.preparation.describe())
+    data, figures, methods = comparison._data, comparison.charts.figures, comparison._methods
     meaning, (header, *rows) = score_table(methods)
     scores = Table(header, rows, range(1, len(header)))
     sections = [
@@ -68,19 +65,18 @@ def contents_of(comparison: "Comparison") -> Contents:
         Section("map", "Maps", figures=figures("map")),
         Section("scatter", "Two dimensions", figures=figures("scatter")),
         Section("k", "How many groups", figures=figures("k")),
-        Section("notes", "Notes on the input", points=for_reader(comparison.notes)),
-        reproduction(how, comparison.command, comparison.interrupted),
+        Section("notes", "Notes on the input", points=for_reader(comparison._notes)),
+        reproduction(overview(data, comparison.k), comparison.command, comparison.interrupted),
     ]
     title = f"{counted(len(methods), 'method')} compared"
-    is_arbitrary = choice is not None and choice.verdict == "none"
-    facts = {"Rows": shape[0], "Columns": shape[1], "Clusters": comparison.k}
+    facts = {"Rows": len(data.rows), "Columns": len(comparison.columns), "Clusters": comparison.k}
     facts["Runs"] = len(comparison._trials)
     clusters = range(1, min(comparison.k, MOST_CHOICES) + 1)
     return Contents(
         subject=f"Cluster analysis of {data.source.name}",
-        title=title + ", on data with no groups" * is_arbitrary,
-        verdict=choice.verdict if choice else None,
-        headline=for_reader(comparison.headline) + [CUT_SHORT] * comparison.interrupted,
+        title=title + ", on data with no groups" * (comparison.verdict == "none"),
+        verdict=comparison.verdict,
+        headline=for_reader(comparison._headline()) + [CUT_SHORT] * comparison.interrupted,
         facts=[(name, f"{count:,}") for name, count in facts.items()],
         legend={each: (str(each), color(each)) for each in clusters},
         sections=[each for each in sections if not each.is_empty],

@@ -1,6 +1,5 @@
 """The charts of a result, with their captions."""
 
-import warnings
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,14 +9,14 @@ from cardume.api.facts.labelling import title
 from cardume.api.pages.gallery import Charts, Makers, flattened, over_k
 from cardume.charts import units
 from cardume.charts.curves import progress
-from cardume.charts.labels import Indices, matched
+from cardume.charts.labels import matched
 from cardume.charts.parts import Legend
 from cardume.charts.profiles import Column, profile_grid
 from cardume.charts.scatter import scatter, scatters
-from cardume.estimators.kmeans import KMeans
 from cardume.report.contents import Figure
-from cardume.workflow.arithmetic.blanks import filled_from_similar
+from cardume.workflow.arithmetic.arrays import Indices
 from cardume.workflow.arithmetic.figures import percent, spell
+from cardume.workflow.judge.plain import plain_ends
 
 if TYPE_CHECKING:
     from cardume.api.results.result import Result
@@ -25,19 +24,15 @@ if TYPE_CHECKING:
 MOST_CLUSTERS = 200
 """That get a card and a profile."""
 KEY_COLUMNS, MOST_CELLS, MOST_PLANES = 24, 17_000, 24
-PLAIN_RUNS = 10
-PLAIN_WORK = 2_000_000
-"""Rows times columns times clusters, beyond which the plain runs use a sample."""
 
 
 def charts_of(result: "Result") -> Charts:
     makers: Makers = {}
-    places, n_columns = result._data.source.location.places, len(result.columns)
     if result.k > 1:
-        if places is not None and not places.is_missing.all():
+        if result._data.source.has_places:
             makers["map"] = partial(_map, result)
         makers["profiles"] = partial(_profiles, result, KEY_COLUMNS)
-        if n_columns > KEY_COLUMNS:
+        if len(result.columns) > KEY_COLUMNS:
             most = MOST_CELLS // min(result.k, MOST_CLUSTERS)
             makers["all-profiles"] = partial(_profiles, result, min(most, 600))
     makers["scatter"] = partial(_scatter, result)
@@ -49,12 +44,7 @@ def charts_of(result: "Result") -> Charts:
     if result.method == "som":
         makers["u-matrix"] = partial(_u_matrix, result)
         makers["planes"] = partial(_planes, result)
-    return Charts(makers, is_arbitrary(result))
-
-
-def is_arbitrary(result: "Result") -> bool:
-    """The tests know nothing of geography, so they cannot say this of a division of a map."""
-    return result.verdict == "none" and not result._examination.plan.is_spatial
+    return Charts(makers, result._examination.is_arbitrary)
 
 
 def legend_of(result: "Result", most: int | None = MOST_CLUSTERS) -> dict[int, tuple[str, str]]:
@@ -105,10 +95,8 @@ def _most_telling(result: "Result", most: int) -> list[int]:
 
 def _scatter(result: "Result") -> Figure:
     data, legend = result._data, legend_of(result, None)
-    labels, by_shape = (
-        result._labelling.labels[data.kept],
-        result._examination.columns().get("cluster_by_shape"),
-    )
+    labels = result._labelling.labels[data.kept]
+    by_shape = result._examination.columns().get("cluster_by_shape")
     plane, shown, caption = flattened(data, labels, 1 if by_shape is None else 2)
     if by_shape is None:
         return Figure("Two dimensions", caption, scatter(plane, labels[shown], legend))
@@ -120,10 +108,8 @@ def _scatter(result: "Result") -> Figure:
 
 def _progress(result: "Result") -> Figure:
     plan, history = result._examination.plan, result._estimator.history_
-    is_squares = not (plan.is_spatial or plan.regions.has_limits) and result.fitness in (
-        None,
-        "sse",
-    )
+    is_constrained = plan.is_spatial or plan.regions.has_limits
+    is_squares = not is_constrained and result.fitness in (None, "sse")
     step = {"kmeans": "Half step", "som": "Stage of training"}.get(result.method, "Generation")
     caption = "The best value that the search knew at each point; lower is better."
     measure = "Sum of squares" if is_squares else "Objective"
@@ -148,27 +134,12 @@ def _progress(result: "Result") -> Figure:
 
 
 def _beside_plain(result: "Result", reached: float) -> tuple[list[float], str]:
-    """Run k-means from single starts, and score each run on the rows that the search saw."""
-    data, run, k = result._data, result._examination.plan.run, result.k
-    size = max(PLAIN_WORK // (k * data.rows.shape[1]), 200 * k, 2000)
-    runs = PLAIN_RUNS if len(data.rows) * data.rows.shape[1] * k < 100 * PLAIN_WORK else 3
-    if k > 1000:
+    if result.k > 1000:
         return [], " Plain k-means was not run for so many clusters."
-    rows = filled_from_similar(data.rows) if data.has_blanks.any() else data.rows
-    rng, ends = np.random.default_rng(run.seed), []
-    weights = np.ones(len(rows)) if data.weights is None else data.weights
-    counting = np.flatnonzero(weights)
-    is_sampled = size < len(counting)
-    for _ in range(runs):
-        plain = KMeans(k, n_init=1, random_state=rng, n_jobs=run.jobs)
-        with warnings.catch_warnings(action="ignore"):  # They would pass for the main search's.
-            some = rng.choice(counting, size, replace=False) if is_sampled else counting
-            plain.fit(rows[some], sample_weight=weights[some])
-        if plain.interrupted_:
-            raise KeyboardInterrupt
-        ends.append(-float(plain.score(rows, sample_weight=data.weights)))
+    ends, size = plain_ends(result._data, result.k, result._examination.plan.run)
+    runs = len(ends)
     words = f" Dashed lines show where {runs} runs of plain k-means ended, each from one start"
-    if is_sampled:
+    if size:
         return ends, words + (
             f". To save time, each was fitted to a sample of {size:,} rows and then scored on all, "
             "so it may end a little higher than a run on all rows would."

@@ -5,10 +5,10 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from cardume.api.facts.labelling import title
-from cardume.api.pages.result_charts import MOST_CLUSTERS, is_arbitrary, legend_of, spelled
+from cardume.api.pages.result_charts import MOST_CLUSTERS, legend_of, spelled
 from cardume.api.text import decisions
-from cardume.api.text.clusters import map_quality, overview
-from cardume.api.text.geography import describe
+from cardume.api.text.clusters import overview
+from cardume.api.text.summary import on_geography, on_units, trust_in
 from cardume.report.contents import Card, Contents, Section, Table, Trait
 from cardume.workflow.arithmetic.figures import counted, percent, spell
 from cardume.workflow.model.portraits import DOUBTFUL, STABLE, Description
@@ -25,25 +25,22 @@ ADVICE = re.compile(r"[.:] ([^.:]* )?(-k\b|--[a-z])((?!\. ).)*$")
 
 def contents_of(result: "Result") -> Contents:
     data, figures = result._data, result.charts.figures
-    how = overview(
-        data.source.name, result._profiles[0], result.method, data.preparation.describe()
-    )
-    is_regions = result.method == "regions"
-    geography = describe(result._geography, result.variance_explained, data.source, is_regions)
-    errors = result.quantization_error, result.topographic_error
-    on_som = [] if errors[0] is None or errors[1] is None else [map_quality(errors[0], errors[1])]
-    on_search = [f"The clusters' sum of squares is {result.inertia:,.7g}. {result._trust()}"]
-    notes = result.notes + (decisions.on_match(result.match) if result.match else [])
+    how = overview(data.source.name, result._labelling.model)
+    geography = on_geography(result) if result.k > 1 else []
+    on_search = [f"The clusters' sum of squares is {result.inertia:,.7g}. {trust_in(result)}"]
+    notes = result._notes + (decisions.on_match(result.match) if result.match else [])
     is_timed = result._examination.plan.search.time_limit is not None
     sections = [
         _groups(result),
-        Section("map", "Map", geography if result.k > 1 else [], figures=figures("map")),
+        Section("map", "Map", geography, figures=figures("map")),
         Section("profiles", "Profiles", figures=figures("profiles", "all-profiles")),
         _tiers(result),
         Section("scatter", "Two dimensions", figures=figures("scatter")),
         Section("k", "How many groups", figures=figures("k")),
         Section("search", "The search", on_search, figures=figures("progress")),
-        Section("som", "Self-organizing map", on_som, figures=figures("u-matrix", "planes")),
+        Section(
+            "som", "Self-organizing map", on_units(result), figures=figures("u-matrix", "planes")
+        ),
         Section("notes", "Notes on the input", points=for_reader(notes)),
         reproduction(how, result.command, result.interrupted or is_timed),
     ]
@@ -56,7 +53,7 @@ def contents_of(result: "Result") -> Contents:
         subject=f"Cluster analysis of {data.source.name}",
         title=_title(result),
         verdict=result.verdict,
-        headline=for_reader(result.headline) + [result._trust()] * result.interrupted,
+        headline=for_reader(result._headline()) + [trust_in(result)] * result.interrupted,
         facts=facts,
         legend=legend_of(result),
         sections=[each for each in sections if not each.is_empty],
@@ -75,7 +72,7 @@ def reproduction(how: str, command: str, may_differ: bool = False) -> Section:
 
 
 def _title(result: "Result") -> str:
-    if is_arbitrary(result):
+    if result._examination.is_arbitrary:
         return "No groups were found"
     if result.method == "regions":
         return counted(result.k, "connected region")
@@ -106,7 +103,7 @@ def _groups(result: "Result") -> Section:
         _card(result, at, each, legend[each.number][0])
         for at, each in enumerate(result.descriptions[:MOST_CLUSTERS])
     ]
-    if is_arbitrary(result):
+    if result._examination.is_arbitrary:
         texts.append(
             f"What follows describes {result.k:,} slices of the data. Any cloud of rows can be cut "
             "into parts that differ like these, so the differences are no evidence of groups."
@@ -115,7 +112,7 @@ def _groups(result: "Result") -> Section:
         texts.append(f"Stability was not measured: {reason}.")
     if len(cards) < result.k:
         texts.append(f"These are the first {len(cards)}; profiles.csv has all {result.k:,}.")
-    heading = "An arbitrary split" if is_arbitrary(result) else "The clusters"
+    heading = "An arbitrary split" if result._examination.is_arbitrary else "The clusters"
     return Section("groups", heading, texts, cards)
 
 
@@ -128,15 +125,14 @@ def _card(result: "Result", at: int, cluster: Description, name: str) -> Card:
         )
     facts = [(f"Total {key}", f"{each[at]:,.10g}") for key, each in result._totals[0].items()]
     facts.append(("Typical", ", ".join(each[:60] for each in cluster.typical_names)))
-    noun = (
-        "Slice" if is_arbitrary(result) else "Region" if result.method == "regions" else "Cluster"
-    )
+    is_arbitrary, unmeasured = result._examination.is_arbitrary, result._examination.stability[1]
+    noun = "Slice" if is_arbitrary else "Region" if result.method == "regions" else "Cluster"
     # Even an arbitrary cut can fall in the same place each time.
-    if (stability := cluster.stability) is not None and not is_arbitrary(result):
+    if (stability := cluster.stability) is not None and not is_arbitrary:
         word = "stable" if stability >= STABLE else "unstable, so do not rely on it"
         word = "its edges shift" if DOUBTFUL <= stability < STABLE else word
         facts.append(("Stability", f"{stability:.2f} of 1: {word}"))
-    elif stability is None and not (is_arbitrary(result) or result._examination.stability[1]):
+    elif stability is None and not (is_arbitrary or unmeasured):
         facts.append(("Stability", "too few rows to measure"))
     # The figures are in the table under it.
     portrait = f"It has {cluster.gist}." if cluster.gist else "It is close to the average."
@@ -150,11 +146,7 @@ def _tiers(result: "Result") -> Section:
     model, known = result._labelling.model, legend_of(result)
     if len(result._profiles) == 1:
         return Section("tiers", "Tiers")
-    text = " ".join(
-        f"Tier {depth} has {counted(len(each.sizes), 'cluster')}, which explain "
-        f"{percent(each.variance_explained)} of the variance."
-        for depth, each in enumerate(result._profiles, 1)
-    )
+    text = " ".join(decisions.tier_qualities(result._profiles))
     parts = sorted(model.clusters, key=lambda each: numbers(each.code))
     parts = [each for each in parts if numbers(each.code)[0] in known][:MOST_PARTS]
     if len(parts) < len(model.clusters):

@@ -22,6 +22,7 @@ from cardume.workflow.model.classification import CAVEATS
 from cardume.workflow.model.file import NAME
 from cardume.workflow.model.new_rows import Findings
 from cardume.workflow.options.groups import Format, Image
+from cardume.workflow.options.spelling import errors_for_caller, for_caller
 
 FORMATS = (*get_args(Format), "gpkg")
 NO_FOLDERS = ("tsv", "txt", "xls", "ods", "json", "geojson", "shp", "gz", "zip", "npy", "png")
@@ -67,10 +68,12 @@ class Assignment:
         """The columns that are unlike those of the fit, and how."""
         return self._found.drift
 
+    @errors_for_caller()
     def map(self) -> Any:
         """The rows on a map: an Altair chart."""
         return self._labelling.map([])
 
+    @errors_for_caller()
     def save(
         self,
         target: Folder,
@@ -116,7 +119,11 @@ class Assignment:
             opening.append(caveat)
         closing = [self._unusual_rows(), *self._unlike_columns()]
         return "\n\n".join(
-            [paragraphs(opening, width), self._shares(width), paragraphs(closing, width)]
+            [
+                paragraphs(map(for_caller, opening), width),
+                self._shares(width),
+                paragraphs(closing, width),
+            ]
         )
 
     def __getitem__(self, key: Any) -> Any:

@@ -1,6 +1,6 @@
 """What `cardume.compare` returns."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,16 +11,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cardume.api.facts.examination import Tests
-from cardume.api.files.targets import Folder, Targets, checked_targets, report_names
+from cardume.api.files.targets import Folder, Inputs, Targets, checked_targets, report_names
 from cardume.api.files.writing import save_report, save_table
+from cardume.api.results.tested import Tested
 from cardume.api.text.headline import headline
 from cardume.api.text.scoreboard import CUT_SHORT, agreements, confusions, overview, scores
-from cardume.diagnostics.choice import Choice
 from cardume.io.output import together, write_table
 from cardume.io.text import paragraphs
 from cardume.metrics import Confusion, confusion, disagreement, misclassified
 from cardume.workflow.options.groups import Image
+from cardume.workflow.options.spelling import errors_for_caller
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.prepare.source import Source
 from cardume.workflow.search.trials import Trial
@@ -33,7 +33,7 @@ FILES |= {"table": "labels.csv", "shapes": "labels.gpkg"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Tested):
     """The methods side by side. Tables are frames of the input's kind, or Polars.
 
     A method's best run is the one with the lowest sum of squares: true classes have no say in it.
@@ -46,8 +46,6 @@ class Comparison:
     scale : str
     interrupted : bool
         Whether Ctrl-C kept some runs from finishing. Those are left out.
-    notes : list of str
-        Rows, columns and methods left out, and why.
     command : str
         The command, or for data in memory the Python call, that repeats this comparison.
     """
@@ -55,25 +53,11 @@ class Comparison:
     k: int
     columns: list[str]
     scale: str
-    interrupted: bool
-    notes: list[str]
-    command: str
-    _tests: Tests
     _trials: list[Trial]
     _truth: NDArray[Any] | None
     _data: Prepared
     _agreeing: Callable[[NDArray[np.int64]], float | None] | None
     """Gives the share of neighbor pairs within one cluster, where there are neighbors."""
-
-    @property
-    def choice(self) -> Choice | None:
-        """The tests for groups, as in `Result.choice`."""
-        return self._tests.diagnosis.choice
-
-    @property
-    def headline(self) -> list[str]:
-        """The verdict, the choice of k and the warnings, as sentences."""
-        return headline(self._tests.diagnosis, self.k, is_chosen=self._tests.done is not None)
 
     @cached_property
     def methods(self) -> Any:
@@ -109,6 +93,7 @@ class Comparison:
         """Each method's best run: every row's cluster, from 1, largest first, or 0 for none."""
         return {method: self._data.for_every_row(labels) for method, labels in self._best.items()}
 
+    @errors_for_caller()
     def map(self) -> Any:
         """Each method's best run on a map, side by side: an Altair chart."""
         places = self._source.places_for("A map")
@@ -130,6 +115,7 @@ class Comparison:
 
         return render(contents_of(self))
 
+    @errors_for_caller()
     def save(
         self,
         folder: Folder,
@@ -163,9 +149,7 @@ class Comparison:
 
     def summary(self, width: int = 80) -> str:
         """The comparison in words and tables, no wider than `width` characters."""
-        shape = len(self._trials[0].labels), len(self.columns)
-        how = self._data.preparation.describe()
-        opening = [overview(self._source.name, self.k, shape, how), *self.notes]
+        opening = [overview(self._data, self.k), *self.notes]
         parts = [
             paragraphs(self.headline, width),
             paragraphs(opening + [CUT_SHORT] * self.interrupted, width),
@@ -175,8 +159,8 @@ class Comparison:
         ]
         return "\n\n".join(parts)
 
-    def __repr__(self) -> str:
-        return self.summary()
+    def _headline(self) -> list[str]:
+        return headline(self._tests.diagnosis, self.k, is_chosen=self._tests.done is not None)
 
     @property
     def _source(self) -> Source:
@@ -262,7 +246,7 @@ def target_files(
     map: Image | None,
     charts: Image | None,
     *,
-    inputs: Iterable[Path | None],
+    inputs: Inputs,
     force: bool,
 ) -> Targets:
     """The files that a comparison would be saved to, or an error if any may not be."""

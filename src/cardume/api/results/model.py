@@ -11,11 +11,12 @@ from cardume.api.facts.stream import Stream
 from cardume.api.files.targets import Folder
 from cardume.api.keywords import flat_keywords
 from cardume.api.results.assignment import Assignment, new_columns, streamed
-from cardume.api.text.clusters import METHODS, counted
+from cardume.api.text.clusters import overview
 from cardume.io.batches import open_batches
 from cardume.io.options import FileOptions
 from cardume.io.output import check_target, together
 from cardume.io.text import paragraphs
+from cardume.workflow.arithmetic.figures import counted
 from cardume.workflow.columns.names import find_columns
 from cardume.workflow.large.refusals import TooLarge, place_option, too_large
 from cardume.workflow.large.sampling import draw_sample
@@ -24,6 +25,7 @@ from cardume.workflow.model.file import NAME, as_json, model_path, read_model
 from cardume.workflow.model.naming import read_names
 from cardume.workflow.model.new_rows import examine
 from cardume.workflow.options.groups import PlaceOptions
+from cardume.workflow.options.spelling import errors_for_caller
 from cardume.workflow.search.codes import numbers
 
 
@@ -99,10 +101,12 @@ class Model:
             return streamed(labelling, found, self._path, Stream(size, batches, new_columns))
         return Assignment(labelling, found, self._path, counts_of(labelling, found))
 
+    @errors_for_caller()
     def named(self, names: Any) -> "Model":
         """A copy with these names: a list for the top tier, or a mapping from numbers or codes."""
         return replace(self, _classification=self._classification.named(read_names(names)))
 
+    @errors_for_caller()
     def save(self, folder: Folder, *, force: bool = False) -> Path:
         """Write model.json alone, and return its path. An earlier one needs `force`."""
         target = Path(folder).expanduser()
@@ -115,11 +119,7 @@ class Model:
     def summary(self, width: int = 80) -> str:
         """The clusters in words, no wider than `width` characters."""
         model = self._classification
-        texts = [
-            f"{counted(self.k, 'cluster')} in {counted(model.rows, 'row')}, found by "
-            f"{METHODS.get(model.method, model.method)} on {counted(len(model.norms), 'column')}, "
-            f"{model.preparation.describe()}."
-        ]
+        texts = [overview(None, model)]
         for each in sorted(model.clusters, key=lambda each: numbers(each.code)):
             if each.name or each.code.isdigit():
                 texts.append(f"{title(each)}: {counted(each.size, 'row')}")

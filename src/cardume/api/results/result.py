@@ -10,22 +10,23 @@ import polars as pl
 from numpy.typing import NDArray
 
 from cardume.api.facts import tables
-from cardume.api.facts.examination import Examination, Tests
+from cardume.api.facts.examination import Examination
 from cardume.api.facts.geography import Geography
 from cardume.api.facts.labelling import Labelling
 from cardume.api.facts.stream import Stream
 from cardume.api.files.result_files import save_result, target_files
 from cardume.api.files.targets import Folder
 from cardume.api.results.model import Model
+from cardume.api.results.tested import Tested
 from cardume.api.text.headline import headline
-from cardume.api.text.summary import summary_of, trust_in
-from cardume.diagnostics.choice import Choice
+from cardume.api.text.summary import summary_of
 from cardume.geo.islands import Link
 from cardume.workflow.arithmetic.profiles import Profiles
 from cardume.workflow.model.matching import Match
 from cardume.workflow.model.naming import read_names
 from cardume.workflow.model.portraits import Description
 from cardume.workflow.options.groups import Format, Image
+from cardume.workflow.options.spelling import errors_for_caller
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.search.running import Baseline
 
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Tested):
     """The clusters of a table. They count from 1, largest first, unless `like` numbered them.
 
     With tiers, all but `table`, `tier_profiles` and `model` speak of the top one.
@@ -51,21 +52,16 @@ class Result:
         Those of a self-organizing map, after scaling.
     match : named tuple or None
         With `like`: the clusters `kept`, `new` and `gone`, and the rows' `agreement`.
-    notes : list of str
-        Each decision about the input: rows and columns left out, and why.
     command : str
         The command, or for a data frame the Python call, that repeats this fit.
     """
 
     method: str
     fitness: Any
-    interrupted: bool
     evidence: Any
     quantization_error: float | None
     topographic_error: float | None
     match: Match | None
-    notes: list[str]
-    command: str
     _examination: Examination
     _labelling: Labelling
     _profiles: list[Profiles]
@@ -142,33 +138,9 @@ class Result:
         return self._geography.links
 
     @property
-    def choice(self) -> Choice | None:
-        """The tests for groups, run when first asked for. None for a tiny table, or on Ctrl-C."""
-        return self._tests.diagnosis.choice
-
-    @property
-    def verdict(self) -> str | None:
-        """``"separated"``, ``"overlapping"`` or ``"none"``."""
-        return self.choice.verdict if self.choice else None
-
-    @property
     def warnings(self) -> list[str]:
         """``"stretched"`` and ``"uneven"``, where the groups have shapes that mislead k-means."""
         return self.choice.warnings if self.choice else []
-
-    @property
-    def headline(self) -> list[str]:
-        """The verdict, the choice of k and the warnings, as sentences."""
-        plan = self._examination.plan
-        return headline(
-            self._tests.diagnosis,
-            self.k,
-            is_chosen=plan.chooses_k,
-            is_spatial=plan.is_spatial,
-            shape_column=None
-            if self._stream
-            else self._labelling.source.unused_name("cluster_by_shape"),
-        )
 
     @cached_property
     def descriptions(self) -> list[Description]:
@@ -220,11 +192,13 @@ class Result:
         depths = range(len(self._profiles))
         return [self._labelling.source.new_frame(self._profile_columns(at)) for at in depths]
 
+    @errors_for_caller()
     def named(self, names: Any) -> "Result":
         """A copy with these names: a list for the top tier, or a mapping from numbers or codes."""
         model = self._labelling.model.named(read_names(names))
         return replace(self, _labelling=replace(self._labelling, model=model))
 
+    @errors_for_caller()
     def map(self) -> Any:
         """The clusters on a map: an Altair chart, which a notebook shows."""
         return self._labelling.map(self.links)
@@ -243,27 +217,11 @@ class Result:
 
         return render(contents_of(self))
 
-    def save(
-        self,
-        folder: Folder,
-        *,
-        format: Format = "csv",
-        map: Image | None = None,
-        charts: Image | None = None,
-        report: bool = True,
-        force: bool = False,
-    ) -> Path:
-        """Write clusters.csv, .xlsx or .parquet, profiles.csv and model.json; return the first.
+    def save(self, folder: Folder, **options: Any) -> Path:
+        """Do as `save_all` does, with the same options, and return the path of the table."""
+        return self.save_all(folder, **options)[0]
 
-        Where rows have places, clusters.gpkg goes beside them, and map.png or map.svg on request.
-        So does report.html, unless `report` is false; `charts` adds its charts as images.
-        All files are written or none is. An earlier result is replaced
-        only with `force`, and the input never.
-        """
-        return self.save_all(
-            folder, format=format, map=map, charts=charts, report=report, force=force
-        )[0]
-
+    @errors_for_caller()
     def save_all(
         self,
         folder: Folder,
@@ -274,7 +232,13 @@ class Result:
         report: bool = True,
         force: bool = False,
     ) -> list[Path]:
-        """Do as `save` does, and return the path of every file."""
+        """Write clusters.csv, .xlsx or .parquet, profiles.csv and model.json; return every path.
+
+        Where rows have places, clusters.gpkg goes beside them, and map.png or map.svg on request.
+        So does report.html, unless `report` is false; `charts` adds its charts as images.
+        All files are written or none is. An earlier result is replaced only with `force`, and
+        the input never.
+        """
         inputs = self._labelling.source.inputs
         targets = target_files(folder, format, map, charts, inputs=inputs, force=force)
         return save_result(self, targets, report)
@@ -282,9 +246,6 @@ class Result:
     def summary(self, width: int = 80) -> str:
         """The result in words and a table, no wider than `width` characters."""
         return summary_of(self, width)
-
-    def __repr__(self) -> str:
-        return self.summary()
 
     @property
     def _data(self) -> Prepared:
@@ -294,9 +255,15 @@ class Result:
     def _estimator(self) -> Any:
         return self._examination.plan.estimator
 
-    @property
-    def _tests(self) -> Tests:
-        return self._examination.tests
+    def _headline(self) -> list[str]:
+        plan, source = self._examination.plan, self._labelling.source
+        return headline(
+            self._tests.diagnosis,
+            self.k,
+            is_chosen=plan.chooses_k,
+            is_spatial=plan.is_spatial,
+            shape_column=None if self._stream else source.unused_name("cluster_by_shape"),
+        )
 
     def _added(self) -> pl.DataFrame:
         return self._labelling.added(**self._examination.columns())
@@ -308,6 +275,3 @@ class Result:
     def _profile_columns(self, depth: int) -> tables.Columns:
         model = self._labelling.model
         return tables.centers_table(model, depth, self._profiles[depth], self._totals[depth])
-
-    def _trust(self) -> str:
-        return trust_in(self)

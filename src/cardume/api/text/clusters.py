@@ -9,6 +9,7 @@ from cardume.io.text import panels, paragraphs, shorten
 from cardume.workflow.arithmetic.arrays import Floats
 from cardume.workflow.arithmetic.figures import counted, listing, percent, spell
 from cardume.workflow.arithmetic.profiles import Profiles
+from cardume.workflow.model.classification import Classification
 from cardume.workflow.model.portraits import DOUBTFUL, Description
 
 METHODS = {
@@ -31,11 +32,12 @@ MAX_TABLE_LINES = 220
 MOST_PORTRAITS, MOST_LISTED, FIRST_FEW = 8, 40, 20
 
 
-def overview(name: str, profiles: Profiles, method: str, preparation: str) -> str:
+def overview(source: str | None, model: Classification) -> str:
+    rows = counted(model.rows, "row") + (f" of {source}" if source else "")
     return (
-        f"{counted(len(profiles.sizes), 'cluster')} in {counted(profiles.sizes.sum(), 'row')} of "
-        f"{name}, found by {METHODS[method]} on {counted(len(profiles.columns), 'column')}, "
-        f"{preparation}."
+        f"{counted(len(model.tier(0)), 'cluster')} in {rows}, found by "
+        f"{METHODS.get(model.method, model.method)} on {counted(len(model.norms), 'column')}, "
+        f"{model.preparation.describe()}."
     )
 
 
@@ -43,14 +45,6 @@ def quality(profiles: Profiles) -> str:
     return (
         f"Sum of squares: {profiles.inertia:.10g}. "
         f"Variance explained: {percent(profiles.variance_explained)}."
-    )
-
-
-def map_quality(quantization_error: float, topographic_error: float) -> str:
-    return (
-        f"Quantization error: {quantization_error:.4g} (the mean distance from a row to its unit). "
-        f"Topographic error: {percent(topographic_error)} (the rows whose two nearest units are "
-        "not neighbors)."
     )
 
 

@@ -8,7 +8,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from cardume.workflow.options.groups import flag
+from cardume.workflow.options.spelling import flag
 
 PATHS = ("source", "boundaries", "like")
 
@@ -49,7 +49,7 @@ def _words(name: str, value: Any) -> list[str]:
         return [word for each in value for word in _words(name, each)]
     if isinstance(value, bool):
         return [flag(name if value else f"no_{name}")]
-    option, text = "-k" if name == "k" else flag(name), str(value)
+    option, text = flag(name), str(value)
     text = text.removesuffix(".0") if isinstance(value, float) else text
     return [f"{option}={text}"] if text.startswith("-") else [option, text]
 

@@ -67,13 +67,17 @@ def on_match(match: Match) -> list[str]:
     return [f"{text}. {detail} ({listing(each)})." if each else f"{text}."]
 
 
-def on_tiers(model: Classification, profiles: list[Profiles], width: int) -> str:
-    """Each tier's quality, and a line for each part."""
-    texts = [
+def tier_qualities(profiles: list[Profiles]) -> list[str]:
+    return [
         f"Tier {depth} has {counted(len(each.sizes), 'cluster')}, which explain "
         f"{percent(each.variance_explained)} of the variance."
-        for depth, each in enumerate(profiles[1:], 2)
+        for depth, each in enumerate(profiles, 1)
     ]
+
+
+def on_tiers(model: Classification, profiles: list[Profiles], width: int) -> str:
+    """Each tier's quality, and a line for each part."""
+    texts = tier_qualities(profiles)[1:]
     parts = sorted(model.clusters[len(model.tier(0)) :], key=lambda each: numbers(each.code))
     if len(parts) <= MAX_TABLE_LINES:
         texts.append("Their sizes, and the columns that most set them apart from their parents:")

@@ -7,15 +7,17 @@ import polars as pl
 from cardume.io.text import panels, paragraphs, shorten
 from cardume.metrics import Confusion
 from cardume.workflow.arithmetic.figures import counted, percent
+from cardume.workflow.prepare.rows import Prepared
 
 CUT_SHORT = "The comparison was cut short by Ctrl-C. It shows only the runs that had finished."
 MOST_SHOWN = 30  # Classes or clusters in a printed confusion matrix.
 
 
-def overview(name: str, k: int, shape: tuple[int, int], preparation: str) -> str:
+def overview(data: Prepared, k: int) -> str:
+    rows, columns = data.rows.shape
     return (
-        f"Methods compared for {counted(k, 'cluster')} in {counted(shape[0], 'row')} of {name}, "
-        f"on {counted(shape[1], 'column')}, {preparation}."
+        f"Methods compared for {counted(k, 'cluster')} in {counted(rows, 'row')} of "
+        f"{data.source.name}, on {counted(columns, 'column')}, {data.preparation.describe()}."
     )
 
 

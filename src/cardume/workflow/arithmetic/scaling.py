@@ -9,7 +9,6 @@ import polars as pl
 
 from cardume.workflow.arithmetic.arrays import Floats
 from cardume.workflow.options.columns import Scale
-from cardume.workflow.options.groups import check_choice
 
 
 class Scaling(NamedTuple):
@@ -56,7 +55,6 @@ def fit_scaling(
     exact: Exact = None,
 ) -> Scaling:
     """Judge each column by its known values."""
-    check_choice("--scale", scale, Scale)
     offset, spread = np.array([_fit_column(column, scale, weights, exact) for column in values]).T
     return Scaling(offset, spread)
 

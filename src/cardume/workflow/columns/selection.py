@@ -10,25 +10,15 @@ from cardume.workflow.arithmetic.figures import listing
 from cardume.workflow.columns.cells import checked
 from cardume.workflow.columns.names import Names, match_all, named_in_full, words_of
 from cardume.workflow.columns.roles import Role, find_role
+from cardume.workflow.options.spelling import quoted
 
 EXCLUSIVE = {Role.TRUTH: "--truth", Role.SIZE: "--size", Role.WEIGHT: "--weights"}
-QUANTITIES = (
-    Role.MEASUREMENT,
-    Role.CONSTANT,
-    Role.COORDINATE,
-    Role.SIZE,
-    Role.SHAPE,
-    Role.WEIGHT,
-    Role.DENOMINATOR,
-)
 
 
 class Selection(NamedTuple):
     values: pl.DataFrame
     """The chosen measurements: finite float64, or null for blanks."""
     categories: list[str]
-    numeric: list[str]
-    """Every column, chosen or not, that holds quantities and no words."""
     notes: list[str]
     roles: dict[str, Role]
 
@@ -71,18 +61,13 @@ def select_columns(
     if not chosen and not classes:
         advice = "Name the columns to use with --columns or --categories, or check --separator."
         if place := ",".join(name for name in left_out if roles[name] is Role.COORDINATE):
-            advice = f"To group by location alone, pass --columns {place} --geography 1."
+            advice = f"To group by location alone, pass --columns {quoted(place)} --geography 1."
         raise ValueError(" ".join(["There are no measurements to cluster on.", *notes, advice]))
     if constant := [name for name in chosen if roles[name] is Role.CONSTANT and name not in counts]:
         notes.append(f"Constant, so of no effect on the clusters: {listing(constant)}.")
 
     values = pl.DataFrame({name: checked(table, name, allow_blanks=True) for name in chosen})
-    numeric = [
-        name
-        for name, reading in table.numbers.items()
-        if roles[name] in QUANTITIES and reading.words.is_empty() and reading.doubt is None
-    ]
-    return Selection(values, classes, numeric, notes, roles)
+    return Selection(values, classes, notes, roles)
 
 
 def _categories(

@@ -1,16 +1,15 @@
 """How firmly rows belong to their clusters, and how well the clusters survive resampling."""
 
-import warnings
-
 import numpy as np
 
 from cardume.diagnostics.stability import overlaps
 from cardume.estimators.genetic_kmeans import GeneticKMeans
 from cardume.workflow.arithmetic.arrays import Floats, Labels, chunks, groups, sample_of
 from cardume.workflow.arithmetic.blanks import filled_from_similar, known_means, nearest_by_known
-from cardume.workflow.options.groups import RegionOptions, RunOptions, SearchOptions
+from cardume.workflow.options.groups import RegionOptions, RunOptions, SearchOptions, first_given
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.search.methods import geographic_option
+from cardume.workflow.search.running import fit_aside
 
 TYPICAL = 3
 DRAWS, MOST_ROWS, MOST_VALUES, MOST_CLUSTERS = 10, 4000, 100_000, 50
@@ -77,7 +76,7 @@ def why_not_resampled(labels: Labels, search: SearchOptions, regions: RegionOpti
         f"there are over {MOST_CLUSTERS} clusters": count > MOST_CLUSTERS,
         "there are too few rows": len(labels) < max(10, 3 * count),
     }
-    return next((reason for reason, holds in reasons.items() if holds), None)
+    return first_given(reasons)
 
 
 def stability_of(data: Prepared, labels: Labels, run: RunOptions) -> Floats:
@@ -95,9 +94,6 @@ def stability_of(data: Prepared, labels: Labels, run: RunOptions) -> Floats:
         search = GeneticKMeans(
             min(count, len(drawn)), effort="fast", random_state=rng, n_jobs=run.jobs
         )
-        with warnings.catch_warnings(action="ignore"):  # They would pass for the main search's.
-            search.fit(filled[drawn], sample_weight=times * says[drawn])
-        if search.interrupted_:
-            raise KeyboardInterrupt
+        fit_aside(search, filled[drawn], times * says[drawn])
         total += overlaps(own, nearest_by_known(rows, search.cluster_centers_)[0], count)
     return np.where(np.bincount(own, minlength=count) >= FEWEST_SAMPLED, total / DRAWS, np.nan)

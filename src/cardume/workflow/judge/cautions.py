@@ -1,13 +1,12 @@
 """Notice clusters that say more about a fault in the columns than about the rows."""
 
-import shlex
-
 import numpy as np
 
 from cardume.workflow.arithmetic.arrays import Floats, Indices, Labels, sample_of
 from cardume.workflow.arithmetic.figures import listing
 from cardume.workflow.columns.names import runs
 from cardume.workflow.columns.roles import Role
+from cardume.workflow.options.spelling import quoted
 from cardume.workflow.prepare.rows import Prepared
 
 SAMPLE = 5000
@@ -76,7 +75,7 @@ def _rare_flag(data: Prepared, column: int, members: Indices) -> str | None:
     return (
         f"A rare flag makes a cluster of its own: {values.name} is {inside[0]:g} only in {where}"
         f"{_row(data, members[0])}. Leave it out of --columns, or tone it down with --categories "
-        f"{shlex.quote(values.name)}."
+        f"{quoted(values.name)}."
     )
 
 
@@ -112,7 +111,7 @@ def _wild_value(
     worst, feature = departures.argmax(), data.preparation.features[column]
     what = f"{len(members):,} wild values make" if len(members) > 1 else f"A wild value {verb}"
     value = f"{inside[worst]:,.4g}%" if feature.denominator else f"{inside[worst]:,.12g}"
-    milder = "" if feature.transform else f"; if not, try --asinh {shlex.quote(values.name)}"
+    milder = "" if feature.transform else f"; if not, try --asinh {quoted(values.name)}"
     return (
         f"{what} a cluster: {values.name} is {value} in {_row(data, members[worst])}, where most "
         f"rows have {low:,.7g} to {high:,.7g}. If that is a mistake or a total, correct it or "
@@ -148,7 +147,7 @@ def _sorted_by_size(data: Prepared, labels: Labels) -> list[str]:
     # Once size is the trouble, every count that fits within the total should become a rate.
     within = [name for name in used if name != total and _fits(counts[name], size)]
     # The spaces let a summary wrap it between names, and within quotes it can still be pasted.
-    option = shlex.quote(f"{', '.join(runs(table, within))}/{total}")
+    option = quoted(f"{', '.join(runs(table, within))}/{total}")
     return [
         f"The clusters sort rows mostly by size: they explain {share:.0%} of the variance of "
         f"{total}, and {len(parts[total])} columns are counts that grow with it. To group rows by "

@@ -65,9 +65,7 @@ def _diagnose(data: Prepared, k_max: int, run: RunOptions) -> Diagnosis:
 def chosen_k(data: Prepared, diagnosis: Diagnosis, regions: RegionOptions) -> int:
     """The recommended k, or the nearest that limits on size and separate islands allow."""
     if diagnosis.choice is None:
-        raise ValueError(
-            f"{diagnosis.caveat} Say how many clusters to find, as in -k 2 (k=2 in Python)."
-        )
+        raise ValueError(f"{diagnosis.caveat} Say how many clusters to find, as in -k 2.")
     pieces = np.zeros(len(data.rows), np.intp)
     if regions.islands == "separate":
         from scipy.sparse.csgraph import connected_components

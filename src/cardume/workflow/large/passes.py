@@ -145,20 +145,15 @@ class Passes:
     def _rows(self, client: Any) -> Any:
         """With estimates in place of blanks: in a mapped file, or on the workers."""
         prototypes = prototypes_of(self.data.rows) if self._has_blanks else None
-        batches, parts = (
-            self.batches,
-            (_filled(each.rows, prototypes) for _, each in self._prepared()),
-        )
+        batches, lengths = self.batches, self._lengths
+        parts = (_filled(each.rows, prototypes) for _, each in self._prepared())
         if not client:
             return _spooled(parts)
         if isinstance(batches, TypedBatches) and remote.can_see(
             client, (p.file for p in batches.pieces)
         ):
-            lengths = (
-                [len(each.rows) for _, each in self._prepared()]
-                if self._has_blanks
-                else self._lengths
-            )
+            if self._has_blanks:  # Rows with no value at all are left out.
+                lengths = [len(each.rows) for _, each in self._prepared()]
             make = partial(_piece, batches, self.data.preparation, prototypes)
             return remote.made(make, [(length, self.data.values.width) for length in lengths])
         return remote.sent(client, parts)

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 from cardume.io.batches import memory_needed, path_of
 from cardume.io.memory import allowed_memory, in_words
-from cardume.workflow.options.groups import PlaceOptions
-from cardume.workflow.search.methods import geographic_option
-from cardume.workflow.search.tiers import Plan
+from cardume.workflow.options.groups import PlaceOptions, first_given
+from cardume.workflow.options.spelling import flag
 
 
 class TooLarge(NamedTuple):
@@ -38,17 +37,7 @@ def too_large(source: Any, memory: str | float | None) -> TooLarge | None:
     return TooLarge(path, needed, allowed)
 
 
-def sequential_option(plan: Plan) -> str | None:
-    """Any option whose search cannot go over the rows in parts."""
-    search = plan.search
-    clashes = {
-        "--method paper-ga": search.method == "paper-ga",
-        "--method som without --grid": search.method == "som" and search.grid is None,
-        "a limit on size": plan.regions.has_limits,
-    }
-    return geographic_option(search) or next((each for each in clashes if clashes[each]), None)
-
-
 def place_option(place: PlaceOptions) -> str | None:
-    given = (name for name in ("boundaries", "neighbors") if getattr(place, name) is not None)
-    return next((f"--{name}" for name in given), None)
+    return first_given(
+        {flag(name): getattr(place, name) is not None for name in ("boundaries", "neighbors")}
+    )

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cardume.io.files import read_source
 from cardume.io.options import FileOptions
 from cardume.io.table import Table
 from cardume.workflow.arithmetic.arrays import Floats
@@ -16,11 +15,10 @@ from cardume.workflow.columns.features import read_classes
 from cardume.workflow.columns.names import find_columns
 from cardume.workflow.columns.norms import differences
 from cardume.workflow.columns.roles import Role, find_role
-from cardume.workflow.columns.selection import QUANTITIES
 from cardume.workflow.model.classification import Classification, Placed
 from cardume.workflow.options.groups import PlaceOptions
 from cardume.workflow.places.locating import locate
-from cardume.workflow.prepare.source import Source
+from cardume.workflow.prepare.source import Source, numeric_columns, read_table
 
 
 class Findings(NamedTuple):
@@ -79,8 +77,7 @@ def _drift(model: Classification, table: Table, values: pl.DataFrame) -> dict[st
 def _read(model: Classification, source: Any, place: PlaceOptions, reading: FileOptions) -> Source:
     if place.neighbors is not None:
         raise ValueError("--neighbors has no say in placing new rows. Leave it out.")
-    own_layer = reading.layer if place.boundaries is None else None
-    table, frame = read_source(source, replace(reading, layer=own_layer))
+    table, frame = read_table(source, reading, place)
     if not table.cells.height:
         raise ValueError("The table has no rows of data. Give one row for each thing to place.")
     found, names = find_columns(table, model.preparation.inputs), table.cells.columns
@@ -97,12 +94,7 @@ def _read(model: Classification, source: Any, place: PlaceOptions, reading: File
         if feature.level is not None:
             roles[found[feature.column]] = Role.CATEGORY
     roles = {name: roles.get(name) or find_role(table, name) for name in names}
-    numeric = [
-        name
-        for name, each in table.numbers.items()
-        if roles[name] in QUANTITIES and each.words.is_empty() and each.doubt is None
-    ]
-    return Source(table, frame, location, numeric, roles)
+    return Source(table, frame, location, numeric_columns(table, roles), roles)
 
 
 def _check_range(rows: Floats, values: pl.DataFrame, table: Table) -> None:

@@ -4,6 +4,7 @@ The command's flags and help, and the functions' keywords and docstrings, are al
 classes. Types are those of the command line. `--help` reads this, so it loads no library.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -15,6 +16,8 @@ Neighbors = Literal["queen", "rook", "nearest", "delaunay"]
 Islands = Literal["link", "separate"]
 Format = Literal["csv", "xlsx", "parquet"]
 Image = Literal["png", "svg"]
+Device = Literal["cpu", "cuda"]
+SEEDS = 5  # For each method of a comparison.
 
 
 @dataclass(frozen=True)
@@ -137,10 +140,13 @@ class RunOptions:
         The same seed gives the same result, unless there is a time limit.
     jobs
         The number of threads. By default, every core.
+    device
+        For genetic, kmeans, and som with a grid: cuda runs the search on an NVIDIA GPU.
     """
 
     seed: int = 0
     jobs: int | None = None
+    device: Device = "cpu"
 
 
 @dataclass(frozen=True)
@@ -163,11 +169,16 @@ class LargeOptions:
     checkpoint: Path | None = None
 
 
-def flag(name: str) -> str:
-    """An option as it is typed."""
-    return "--" + name.replace("_", "-")
-
-
 def check_choice(option: str, value: object, choices: Any) -> None:
     if value not in get_args(choices):
         raise ValueError(f"{option} is {value!r}; choose from {', '.join(get_args(choices))}.")
+
+
+def first_given(options: Mapping[str, object]) -> str | None:
+    """The first of these whose value is true."""
+    return next((option for option, is_given in options.items() if is_given), None)
+
+
+def check_clash(option: str, other: str | None) -> None:
+    if other:
+        raise ValueError(f"{option} does not work with {other}. Leave one of them out.")

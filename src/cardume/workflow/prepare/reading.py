@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from cardume.io.files import read_source
 from cardume.io.frames import index_names
 from cardume.io.options import FileOptions
 from cardume.io.table import Table
@@ -22,7 +21,7 @@ from cardume.workflow.options.groups import Neighbors, PlaceOptions, check_choic
 from cardume.workflow.places.locating import locate, shapeless
 from cardume.workflow.prepare.recipe import fit_preparation, plan_features, read_rates
 from cardume.workflow.prepare.rows import Prepared, count_blanks
-from cardume.workflow.prepare.source import Source
+from cardume.workflow.prepare.source import Source, numeric_columns, read_table
 
 
 def prepare(
@@ -44,8 +43,7 @@ def prepare(
     """
     if isinstance(place.neighbors, str):
         check_choice("--neighbors", place.neighbors, Neighbors)
-    own_layer = reading.layer if place.boundaries is None else None
-    table, frame = read_source(source, replace(reading, layer=own_layer))
+    table, frame = read_table(source, reading, place)
     if table.places is not None and not table.cells.width:
         raise ValueError("There are only shapes. Give a table too, and these as its --boundaries.")
     if table.cells.height < 2:
@@ -65,7 +63,8 @@ def prepare(
     selection = select_columns(
         table, choice.columns, ids, roles, categories=choice.categories, counts=counts
     )
-    whole = Source(table, frame, location, selection.numeric, selection.roles)
+    numeric = numeric_columns(table, selection.roles)
+    whole = Source(table, frame, location, numeric, selection.roles)
     features, planned = plan_features(
         table, selection.values.columns, selection.categories, rates, choice
     )

@@ -13,8 +13,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from cardume.workflow.arithmetic.arrays import Floats, Indices, Labels
+from cardume.workflow.arithmetic.blanks import filled_from_similar
 from cardume.workflow.arithmetic.profiles import Profiles, Sums, profile_from, sums_of
 from cardume.workflow.columns.roles import Role
+from cardume.workflow.options.spelling import with_flags
 from cardume.workflow.prepare.source import Source
 from cardume.workflow.prepare.transform import Preparation
 
@@ -22,14 +24,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     from cardume.geo.places import Places
-
-# How the estimators speak, and how a user of `fit` should hear it.
-OPTION_WORDS = {
-    r"(islands|neighbors)='(\w+)'": r"--\1 \2",
-    r"\bn_clusters\b": "-k",
-    r"\b(min|max)_size\b": r"--\1-size",
-    r"\b(balance|effort)\b": r"--\1",
-}
 
 
 @dataclass(frozen=True)
@@ -79,6 +73,10 @@ class Prepared:
         whole, _ = as_graph(self.neighbors, self.source.table.cells.height, index)
         return whole[self.kept][:, self.kept]
 
+    def filled_rows(self) -> Floats:
+        """With estimates in place of blanks."""
+        return filled_from_similar(self.rows) if self.has_blanks.any() else self.rows
+
     def profile(self, labels: Labels) -> Profiles:
         """Centers in readable units, and sums of squares of the rows as they were clustered."""
         return profile_from(self.sums(labels))
@@ -113,16 +111,14 @@ class Prepared:
         """Reword errors that speak of an estimator's parameters, and of rows counted from 0."""
 
         def rename(found: re.Match[str]) -> str:
-            return self.source.describe_row(int(self.kept[int(found[1])]))
+            return found[1] + self.source.describe_row(int(self.kept[int(found[2])]))[1:]
 
         try:
             yield
         except ValueError as error:
-            message = str(error)
-            for pattern, words in OPTION_WORDS.items():
-                message = re.sub(pattern, words, message)
-            message = re.sub(r"\b[Rr]ow (\d+)\b", rename, message)
-            raise ValueError(message[:1].upper() + message[1:]) from None
+            raise ValueError(
+                re.sub(r"\b([Rr])ow (\d+)\b", rename, with_flags(str(error)))
+            ) from None
 
     @property
     def _is_own_graph(self) -> bool:

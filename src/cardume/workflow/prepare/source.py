@@ -1,7 +1,7 @@
 """The user's table, to be handed back with new columns."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,13 +9,26 @@ from typing import TYPE_CHECKING, Any
 import narwhals as nw
 import polars as pl
 
+from cardume.io.files import read_source
+from cardume.io.options import FileOptions
 from cardume.io.output import write_batches, write_table
 from cardume.io.table import Table, unused_name
 from cardume.workflow.columns.roles import Role
+from cardume.workflow.options.groups import PlaceOptions
 from cardume.workflow.places.locating import WAYS, Location
 
 if TYPE_CHECKING:
     from cardume.geo.places import Places
+
+QUANTITIES = (
+    Role.MEASUREMENT,
+    Role.CONSTANT,
+    Role.COORDINATE,
+    Role.SIZE,
+    Role.SHAPE,
+    Role.WEIGHT,
+    Role.DENOMINATOR,
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +38,7 @@ class Source:
     """None for a file."""
     location: Location
     numeric: list[str]
+    """Every column, chosen or not, that holds quantities and no words."""
     roles: Mapping[str, Role]
 
     @property
@@ -35,6 +49,11 @@ class Source:
     def inputs(self) -> list[Path | None]:
         """The files that were read, and must never be overwritten."""
         return [self.table.path, self.location.boundary_path]
+
+    @property
+    def has_places(self) -> bool:
+        """Whether any row has one."""
+        return self.location.places is not None and not self.location.places.is_missing.all()
 
     def places_for(self, purpose: str) -> "Places":
         if self.location.places is None:
@@ -52,6 +71,8 @@ class Source:
     def describe_row(self, row: int) -> str:
         """Say where a row is, and its name if it has one."""
         place, name = self.table.locate(row), self.name_row(row)
+        if name.isdigit() and self._names is not None:  # Alone, it would pass for a position.
+            name = f"{self._names.name} {name}"
         return place if name == place else f"{place[:-1]}; {name})"
 
     def unused_name(self, name: str) -> str:
@@ -135,3 +156,20 @@ class Source:
                 if self.table.cells[name].is_unique().all():
                     return self.table.cells[name]
         return None
+
+
+def read_table(
+    source: Any, reading: FileOptions, place: PlaceOptions
+) -> tuple[Table, nw.DataFrame[Any] | None]:
+    """With boundaries, --layer speaks of their file and not of this one."""
+    return read_source(
+        source, reading if place.boundaries is None else replace(reading, layer=None)
+    )
+
+
+def numeric_columns(table: Table, roles: Mapping[str, Role]) -> list[str]:
+    return [
+        name
+        for name, each in table.numbers.items()
+        if roles[name] in QUANTITIES and each.words.is_empty() and each.doubt is None
+    ]

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
+from cardume.estimators.device import check_device
 from cardume.estimators.genetic_clustering import GeneticClustering
 from cardume.estimators.genetic_kmeans import GeneticKMeans
 from cardume.estimators.kmeans import KMeans
 from cardume.estimators.som import SOM
 from cardume.evolution.labels import MOST_CLUSTERS
 from cardume.workflow.options.groups import (
+    Device,
     Effort,
     Fitness,
     Islands,
@@ -20,8 +22,10 @@ from cardume.workflow.options.groups import (
     RunOptions,
     SearchOptions,
     check_choice,
-    flag,
+    check_clash,
+    first_given,
 )
+from cardume.workflow.options.spelling import flag, with_flags
 
 MOST_K = 100_000
 LONGEST_SIDE, MOST_UNITS = 2000, 250_000
@@ -55,10 +59,12 @@ def make_estimator(
     k: int | None, search: SearchOptions, run: RunOptions, regions: RegionOptions = PLAIN_REGIONS
 ) -> Any:
     """Check the options here, so that errors use their names and come before any reading."""
-    given = _checked_options(search, regions)
+    given = check_options(search, regions)
     check_seeds(run.seed, 1, run.jobs)
     settings: dict[str, Any] = given | {"random_state": run.seed, "n_jobs": run.jobs}
     settings.pop("size", None)
+    if run.device != "cpu":
+        settings["device"] = run.device
     if search.grid is not None:
         return SOM(_shape(settings.pop("grid"), k), n_clusters=k, **settings)
     if search.method == "regions":
@@ -86,9 +92,29 @@ def geographic_option(search: SearchOptions) -> str | None:
     return "--geography" if search.geography else None
 
 
-def check_k(k: int | None) -> int:
-    if k is None:
-        raise ValueError("Say how many clusters to find, as in -k 5 (k=5 in Python).")
+def sequential_option(search: SearchOptions, regions: RegionOptions = PLAIN_REGIONS) -> str | None:
+    """Any option whose search cannot take the rows in parts: from a disk, on Dask or on a GPU."""
+    clashes = {
+        "--method paper-ga": search.method == "paper-ga",
+        "--method som without --grid": search.method == "som" and search.grid is None,
+        "a limit on size": regions.has_limits,
+    }
+    return geographic_option(search) or first_given(clashes)
+
+
+def check_gpu(run: RunOptions, clash: str | None = None) -> None:
+    """Refuse a GPU that is missing, or that the option `clash` could not use."""
+    check_choice("--device", run.device, Device)
+    if run.device == "cpu":
+        return
+    check_clash(f"--device {run.device}", clash)
+    try:
+        check_device(run.device)
+    except ValueError as error:
+        raise ValueError(with_flags(str(error))) from None
+
+
+def check_k(k: Any) -> int:
     if not _is_whole(k) or k < 1:
         raise ValueError(f"k is {k!r}; give a whole number of clusters, 1 or more.")
     if k > MOST_K:
@@ -127,8 +153,8 @@ def _shape(grid: str | tuple[int, int], k: int | None) -> tuple[int, int]:
     return rows, columns
 
 
-def _checked_options(search: SearchOptions, regions: RegionOptions) -> dict[str, Any]:
-    """Only the settings given, so that the defaults stay the estimator's."""
+def check_options(search: SearchOptions, regions: RegionOptions) -> dict[str, Any]:
+    """Give only the settings that were made, so that the defaults stay the estimator's."""
     check_choice("--method", search.method, Method)
     check_choice("--effort", search.effort, Effort)
     check_choice("--islands", regions.islands, Islands)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cardume.blocks.disk import part_rows
+from cardume.extras import check_extra
 
 PATIENCE = 5  # Seconds to wait for the scheduler.
 WORKER_PATIENCE = 30
@@ -19,13 +20,9 @@ def connected(address: str | None) -> Iterator[Any]:
     if address is None:
         yield None
         return
-    try:
-        import dask.array  # noqa: F401
-        from distributed import Client
-    except ImportError:
-        raise ValueError(
-            '--scheduler needs Dask. Install it with pip install ".[dask]" in a clone of Cardume.'
-        ) from None
+    check_extra("dask", "--scheduler")
+    from distributed import Client
+
     try:
         if not (isinstance(address, str) and address.strip()):
             raise ValueError("that is no address")  # Dask would start a cluster of its own.

@@ -11,7 +11,6 @@ from cardume.metrics import neighbor_agreement
 from cardume.workflow.arithmetic.arrays import Floats, Labels
 from cardume.workflow.arithmetic.blanks import (
     filled_from_neighbors,
-    filled_from_similar,
     known_shares,
     nearest_by_known,
     settle,
@@ -20,6 +19,7 @@ from cardume.workflow.arithmetic.profiles import largest_first
 from cardume.workflow.columns.cells import checked_amounts
 from cardume.workflow.columns.roles import Role
 from cardume.workflow.options.groups import RunOptions, SearchOptions
+from cardume.workflow.options.spelling import for_caller
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.search import remote
 from cardume.workflow.search.methods import geographic_option
@@ -39,8 +39,7 @@ def fit_arguments(data: Prepared, search: SearchOptions) -> dict[str, Any]:
     if search.method == "regions":
         place = {"graph": data.graph, "coordinates": data.places, "size": row_sizes(data)}
         return _complete_rows(data) | place
-    rows = filled_from_similar(data.rows) if data.has_blanks.any() else data.rows
-    arguments = {"X": rows, "sample_weight": data.weights}
+    arguments = {"X": data.filled_rows(), "sample_weight": data.weights}
     if search.fitness == "spatial":
         if not data.graph.nnz:
             raise ValueError("No two shapes touch, so none are neighbors. Use --neighbors nearest.")
@@ -68,6 +67,15 @@ def run_search(
     del arguments  # It may hold a second copy of the rows.
     place_blanks(estimator, data, search)
     return largest_first(estimator.labels_)
+
+
+def fit_aside(estimator: Any, X: Floats, sample_weight: Floats | None) -> Any:
+    """Fit for the sake of a check. Half a search is of no use to that, so Ctrl-C is passed on."""
+    with warnings.catch_warnings(action="ignore"):  # They would pass for the main search's.
+        estimator.fit(X, sample_weight=sample_weight)
+    if estimator.interrupted_:
+        raise KeyboardInterrupt
+    return estimator
 
 
 def place_blanks(estimator: Any, data: Prepared, search: SearchOptions) -> None:
@@ -101,7 +109,7 @@ def shows_neighbors(data: Prepared) -> bool:
     except ValueError as error:
         if data.neighbors is not None:
             raise
-        warnings.warn(f"Neighbors were not found. {error}", stacklevel=2)
+        warnings.warn(for_caller(f"Neighbors were not found. {error}"), stacklevel=2)
         return False
 
 
@@ -114,11 +122,8 @@ def find_baseline(data: Prepared, k: int, run: RunOptions) -> Baseline | None:
     """None after Ctrl-C, which should not cost the result already found."""
     search = GeneticKMeans(k, effort="fast", random_state=run.seed, n_jobs=run.jobs)
     try:
-        with warnings.catch_warnings(action="ignore"):  # They would pass for the main search's.
-            labels = largest_first(search.fit(**_complete_rows(data)).labels_)
+        labels = largest_first(fit_aside(search, **_complete_rows(data)).labels_)
     except KeyboardInterrupt:
-        return None
-    if search.interrupted_:
         return None
     return Baseline(data.profile(labels).variance_explained, agreement(labels, data))
 

@@ -10,10 +10,24 @@ import numpy as np
 
 from cardume.algorithms.restarts import Progress
 from cardume.workflow.arithmetic.arrays import Floats, Indices, Labels, groups
-from cardume.workflow.options.groups import RegionOptions, RunOptions, SearchOptions
+from cardume.workflow.options.groups import (
+    RegionOptions,
+    RunOptions,
+    SearchOptions,
+    check_clash,
+    first_given,
+)
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.search.codes import child, numbers
-from cardume.workflow.search.methods import MOST_K, check_k, geographic_option, make_estimator
+from cardume.workflow.search.methods import (
+    MOST_K,
+    check_gpu,
+    check_k,
+    check_options,
+    geographic_option,
+    make_estimator,
+    sequential_option,
+)
 from cardume.workflow.search.running import row_sizes, run_search
 from cardume.workflow.search.sizing import distinct_rows
 from cardume.workflow.search.splits import Split, by_known_values, split_of
@@ -60,7 +74,8 @@ class Plan:
         self.chooses_k = not (self.counts or finds_k(search, regions))
         self.is_spatial = geographic_option(search) is not None
         first = 2 if self.chooses_k else self.k  # Any k will do to check the options.
-        make_estimator(first, search, run, regions)
+        check_options(search, regions)
+        check_gpu(run, sequential_option(search, regions))
         self.checkpoint, self.client = checkpoint, None
         """The Dask client, while searches run on its workers."""
         if checkpoint is not None:
@@ -127,7 +142,7 @@ class Plan:
     ) -> Tier:
         labels = run_search(estimator, data, self.search, progress, self.client)
         self.is_interrupted |= estimator.interrupted_
-        is_located = self.search.method != "paper-ga" and geographic_option(self.search)
+        is_located = self.search.method != "paper-ga" and self.is_spatial
         is_free = self.search.method != "regions" and not self.regions.has_limits
         if is_located and is_free and data.places and data.has_blanks.any():
             labels = by_known_values(estimator, data.rows, data.places.points())
@@ -156,8 +171,7 @@ def _check_can_resume(depth: int, search: SearchOptions, regions: RegionOptions)
         "--tiers": depth > 1,
         "limits on size, except for regions": regions.has_limits and search.method != "regions",
     }
-    if clash := next((option for option, is_given in clashes.items() if is_given), None):
-        raise ValueError(f"--checkpoint does not work with {clash}. Leave one of them out.")
+    check_clash("--checkpoint", first_given(clashes))
 
 
 def _whole(rows: Floats, members: Indices, parent: str) -> Tier:
@@ -197,7 +211,6 @@ def _checked_counts(
         "--grid": search.grid is not None,
         "--max-size": regions.max_size is not None,
     }
-    for option, is_given in clashes.items():
-        if is_given and len(counts) > 1:
-            raise ValueError(f"--tiers does not work with {option}. Leave one of them out.")
+    if len(counts) > 1:
+        check_clash("--tiers", first_given(clashes))
     return counts

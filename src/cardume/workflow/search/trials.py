@@ -4,6 +4,7 @@ import math
 import time
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from numba.core.event import install_timer
@@ -13,7 +14,7 @@ from cardume.workflow.arithmetic.arrays import Labels
 from cardume.workflow.arithmetic.profiles import largest_first
 from cardume.workflow.options.groups import Method, RunOptions, SearchOptions
 from cardume.workflow.prepare.rows import Prepared
-from cardume.workflow.search.methods import make_estimator
+from cardume.workflow.search.methods import make_estimator, sequential_option
 from cardume.workflow.search.running import fit_arguments, place_blanks
 
 
@@ -31,7 +32,7 @@ def run_trials(
     k: int,
     methods: Sequence[Method],
     seeds: range,
-    jobs: int | None,
+    run: RunOptions,
     progress: Progress | None,
 ) -> Iterator[Trial]:
     """Methods take turns, so that those finished before a Ctrl-C can still be compared."""
@@ -46,9 +47,11 @@ def run_trials(
     for finished in range(total):
         seed, method = seeds[finished // len(methods)], methods[finished % len(methods)]
         search = SearchOptions(method=method)
-        estimator = make_estimator(k, search, RunOptions(seed, jobs))
+        device = "cpu" if sequential_option(search) else run.device
+        estimator = make_estimator(k, search, replace(run, seed=seed, device=device))
         arguments = fit_arguments(data, search) if method == "regions" else plain
-        seconds = _timed_fit(estimator, arguments, report)
+        with data.in_users_words():
+            seconds = _timed_fit(estimator, arguments, report)
         place_blanks(estimator, data, search)
         labels = largest_first(estimator.labels_)
         # One yardstick for all: a map's units, for one, are not quite the means of their rows.

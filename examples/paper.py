@@ -1,9 +1,9 @@
 """Rerun the two experiments of Painho and Bação, and compare the label and center encodings.
 
-OMP_NUM_THREADS=1 python examples/paper.py municipalities_2009.csv -o docs
+OMP_NUM_THREADS=1 python examples/paper.py municipalities_2009.csv -o docs/images
 
-It prints the tables of docs/paper.md, and draws its pictures if given a folder. The election file
-needs a column that ends in _pct for each party, and one for abstention.
+It prints the tables of docs/guide/paper.md, and draws its pictures if given a folder. The
+election file needs a column that ends in _pct for each party, and one for abstention.
 """
 
 import argparse

@@ -1,5 +1,6 @@
 """The shortest way from each group of shapes to another, from edge to edge."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,8 @@ from cardume.geo.proximity import sites_of
 
 STEPS_A_TURN = 3600
 """On the globe, edges are cut to a tenth of a degree, which sags under the surface by 2.4 m."""
-STRETCH = 16
-"""How many edges in a row share one box."""
+STRETCHES = 16, 8, 4, 2, 1
+"""How many edges in a row share one box, from the first look to the last."""
 
 
 class Shores(NamedTuple):
@@ -21,6 +22,14 @@ class Shores(NamedTuple):
     starts: Floats
     ends: Floats
     rows: Indices
+
+
+class Stretches(NamedTuple):
+    """Runs of one row's edges, and their boxes."""
+
+    firsts: Indices
+    lows: Floats
+    highs: Floats
 
 
 def shores(places: Places) -> Shores:
@@ -51,18 +60,27 @@ def without_repeats(edges: Shores) -> tuple[Shores, Indices]:
     return Shores._make(np.delete(each, twins[1], axis=0) for each in edges), edges.rows[twins.T]
 
 
-def shortest_crossings(edges: Shores, groups: Indices) -> tuple[Indices, Floats, Floats]:
+def stretches(edges: Shores) -> list[Stretches]:
+    """Cut the shores into ever shorter stretches, down to single edges."""
+    lows, highs = (each(edges.starts, edges.ends) for each in (np.minimum, np.maximum))
+    is_first, cuts = np.diff(edges.rows, prepend=-1) != 0, []
+    for length in STRETCHES:
+        is_first[::length] = True
+        firsts = np.flatnonzero(is_first)
+        boxes = np.minimum.reduceat(lows, firsts), np.maximum.reduceat(highs, firsts)
+        cuts.append(Stretches(firsts, *boxes))
+    return cuts
+
+
+def shortest_crossings(
+    edges: Shores, cuts: list[Stretches], groups: Indices
+) -> tuple[Indices, Floats, Floats]:
     """For each group of rows, find its crossing: the two rows, and the point on each."""
     owners = groups[edges.rows]
-    lows, highs = (each(edges.starts, edges.ends) for each in (np.minimum, np.maximum))
-    # Whole stretches of shore are ruled out first, and then single edges.
-    is_first = np.diff(edges.rows, prepend=-1) != 0
-    is_first[::STRETCH] = True
-    firsts = np.flatnonzero(is_first)
-    boxes = np.minimum.reduceat(lows, firsts), np.maximum.reduceat(highs, firsts)
-    stretches = _candidates(*boxes, edges.starts[firsts], owners[firsts])
-    kept = np.flatnonzero(np.isin(np.cumsum(is_first) - 1, stretches))
-    pairs = kept[_candidates(lows[kept], highs[kept], edges.starts[kept], owners[kept])]
+    firsts, lows, highs = cuts[0]
+    pairs = _candidates(lows, highs, edges.starts[firsts], owners[firsts])
+    for longer, shorter in pairwise(cuts):
+        pairs = _nearest(_parts(pairs, longer, shorter), shorter, edges.starts, owners)
     batches = np.array_split(pairs, 1 + len(pairs) // 10_000)  # These stay in the cache.
     steps = (np.subtract(*closest_points(edges, batch)) for batch in batches)
     order = np.argsort(np.hstack([np.linalg.norm(each, axis=1) for each in steps]), kind="stable")
@@ -84,6 +102,30 @@ def _foot(points: Floats, starts: Floats, ends: Floats) -> Floats:
     squares = np.maximum((spans**2).sum(axis=1), np.finfo(float).tiny)
     shares = ((points - starts) * spans).sum(axis=1).clip(0, squares) / squares
     return starts + shares[:, None] * spans
+
+
+def _parts(pairs: Indices, longer: Stretches, shorter: Stretches) -> Indices:
+    """Pair each part of one stretch with each part of the other."""
+    starts = np.searchsorted(shorter.firsts, longer.firsts)
+    counts = np.diff(starts, append=len(shorter.firsts))[pairs]
+    pair, number = counting(counts[:, 0] * counts[:, 1])
+    return starts[pairs][pair] + np.column_stack(np.divmod(number, counts[pair, 1]))
+
+
+def _nearest(pairs: Indices, cut: Stretches, points: Floats, owners: Indices) -> Indices:
+    """Drop the pairs whose boxes are farther apart than a crossing that both owners have."""
+    (a, b), (here, there) = pairs.T, cut.firsts[pairs.T]
+    sides, shortest = (owners[here], owners[there]), np.full(owners.max() + 1, np.inf)
+    seen = _squares(points.take(here, axis=0) - points.take(there, axis=0))
+    for side in sides:
+        np.minimum.at(shortest, side, seen)
+    ahead, behind = (cut.lows.take(i, 0) - cut.highs.take(j, 0) for i, j in ((a, b), (b, a)))
+    gaps = _squares(np.maximum(ahead, behind).clip(min=0))
+    return pairs[gaps <= np.maximum(shortest[sides[0]], shortest[sides[1]]) * (1 + 1e-9)]
+
+
+def _squares(steps: Floats) -> Floats:
+    return np.einsum("ij,ij->i", steps, steps)
 
 
 def _candidates(lows: Floats, highs: Floats, points: Floats, owners: Indices) -> Indices:
@@ -112,7 +154,8 @@ def _candidates(lows: Floats, highs: Floats, points: Floats, owners: Indices) ->
         is_near = np.linalg.norm(gaps, axis=0) <= np.maximum(reach[a], reach[b]) * (1 + 1e-9)
         pairs = pairs[is_near & (differ | is_mixed[a] | is_mixed[b])]
         if nodes.shape[1] == 1:
-            return nodes[pairs, 0]
+            keys = np.unique(np.sort(nodes[pairs, 0]) @ [len(owners), 1])
+            return np.column_stack(np.divmod(keys, len(owners)))
         is_kept = np.bincount(pairs.ravel(), minlength=len(nodes)) > 0
         nodes, widest = nodes[is_kept], (high - low).argmax(axis=0)[is_kept, None]
         nodes = _halved(nodes, lows[widest, nodes] + highs[widest, nodes])

@@ -35,10 +35,10 @@ def ferries(graph: csr_array, places: Places) -> list[Link]:
         return []
     from scipy.cluster.hierarchy import DisjointSet
 
-    from cardume.geo.crossings import shores, shortest_crossings, without_repeats
+    from cardume.geo.crossings import shores, shortest_crossings, stretches, without_repeats
 
     (edges, pairs), globe = without_repeats(shores(places)), places.globe
-    lengths = np.zeros(len(pairs))
+    lengths, cuts = np.zeros(len(pairs)), stretches(edges)
     sizes, joined, links = np.bincount(pieces), DisjointSet(range(count)), []
     while True:
         for pair, length in zip(pairs.tolist(), lengths.tolist(), strict=True):
@@ -48,7 +48,7 @@ def ferries(graph: csr_array, places: Places) -> list[Link]:
         if joined.n_subsets == 1:
             break
         groups = np.array([joined[piece] for piece in range(count)])[pieces]
-        pairs, here, there = shortest_crossings(edges, groups)
+        pairs, here, there = shortest_crossings(edges, cuts, groups)
         lengths = globe.distances(here, there) if globe else np.linalg.norm(here - there, axis=1)
     return sorted(links, key=lambda link: (link.distance, link.row))
 

@@ -1,5 +1,6 @@
 """Numbers as people spell them: decimal commas, thousands marks, percent and currency signs."""
 
+import math
 import re
 from functools import cached_property
 from typing import NamedTuple
@@ -106,7 +107,7 @@ def read_numbers(
     readings = {}
     for name in readable:
         if name not in text:
-            readings[name] = Reading(plain[name].fill_nan(None), _nowhere())
+            readings[name] = Reading(_without_nan(plain[name]), _nowhere())
         elif mark := marks[name]:
             readings[name] = _read_text(text[name], plain[name], mark)
         else:
@@ -205,7 +206,7 @@ def _read_text(text: pl.Series, plain: pl.Series, decimal: Mark) -> Reading:
         plain = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         plain = plain.set(text.str.contains(".", literal=True).fill_null(False), None)
     if plain.null_count() == text.null_count():
-        return Reading(plain.fill_nan(None), _nowhere(), decimal)
+        return Reading(_without_nan(plain), _nowhere(), decimal)
 
     # Accounting formats show zero as a dash beside the currency.
     text = text.str.strip_chars().str.replace(f"^(?:({UNIT})\\s*-|-\\s*({UNIT}))$", "${1}${2}0")
@@ -230,6 +231,11 @@ def _in_another_unit(text: pl.Series, spelled: pl.Series) -> pl.Series:
     """Which numbers depart from the column's usual unit: 5% among fractions, $ among euros."""
     units = text.str.extract(f"({UNIT})").fill_null("")
     return spelled & (units != units.filter(spelled).mode().sort()[-1])
+
+
+def _without_nan(values: pl.Series) -> pl.Series:
+    # A sum is far quicker than the query that fills them.
+    return values.fill_nan(None) if math.isnan(values.sum()) else values
 
 
 def _nowhere() -> pl.Series:

@@ -67,7 +67,7 @@ def _kinds(cells: Sequence[Any]) -> set[type]:
 def _spelled(cells: Sequence[Any]) -> pl.Series:
     if _kinds(cells) == {float}:
         numbers = pl.Series(cells, dtype=pl.Float64)
-        if not (numbers.abs() >= EXPONENTS[0]).any():
+        if not (abs(numbers.to_numpy()) >= EXPONENTS[0]).any():
             return numbers.cast(pl.String).str.strip_suffix(".0")
     return pl.Series([spell(cell) or None for cell in cells], dtype=pl.String)
 
@@ -78,12 +78,12 @@ def _typed(
     """The cells in their own types, and what they are as numbers."""
     shared = (_of_one_type(column, values[column.name]) for column in text)
     typed = pl.DataFrame([column for column in shared if column is not None])
-    numbers = read_numbers(typed)
+    numbers, typed_names = read_numbers(typed), set(typed.columns)
     # Only text has a decimal mark to settle: the sheet's own numbers say nothing about it.
     is_number = {
         name: pl.Series([type(cell) in NUMBERS for cell in values[name]], dtype=pl.Boolean)
         for name in values
-        if name not in typed
+        if name not in typed_names
     }
     words = pl.DataFrame([text[name].set(mask, None) for name, mask in is_number.items()])
     for name, read in read_numbers(words, decimal=decimal, points_are_usual=False).items():

@@ -40,6 +40,10 @@ WARNINGS = {
 }
 
 
+class TooFewRows(ValueError):
+    """The table has too few distinct rows to be tested for groups."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Choice:
     """How many groups a table has, and whether they are real.
@@ -138,7 +142,7 @@ def choose_k(
     rng = check_generator(random_state)
     specimen = take_specimen(blocks, rng)
     if len(specimen.rows) < FEWEST_ROWS or not specimen.plain.any():
-        raise ValueError(
+        raise TooFewRows(
             f"Choosing k takes at least {FEWEST_ROWS} rows, not all alike. Set k yourself."
         )
     distinct = len(np.unique(specimen.plain, axis=0))

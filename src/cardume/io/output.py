@@ -13,6 +13,7 @@ from cardume.io.staging import together as together
 
 # A sign alone, or a run of dashes, is no formula.
 FORMULA = r"^\s*[=+@-]+\s*[^=+@\s-]"
+ZSTD_LEVEL = 1  # Higher levels take far longer, and make measurements no smaller.
 
 
 def check_target(target: Path, *, inputs: Iterable[Path | None], force: bool) -> None:
@@ -60,7 +61,7 @@ def write_table(
         return
     with path.open("wb") as file:
         if suffix == ".parquet":
-            cells.write_parquet(file, metadata=metadata)
+            cells.write_parquet(file, compression_level=ZSTD_LEVEL, metadata=metadata)
         else:
             _write_csv(cells, header, file, numeric)
 
@@ -87,7 +88,8 @@ def write_batches(
 
     with path.open("wb") as file:
         if path.suffix.lower() == ".parquet":
-            register_io_source(source, schema=schema).sink_parquet(file)
+            table = register_io_source(source, schema=schema)
+            table.sink_parquet(file, compression_level=ZSTD_LEVEL)
         else:
             for number, batch in enumerate(batches):
                 _write_csv(batch, [] if number else header, file, numeric)

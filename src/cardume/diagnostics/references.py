@@ -42,17 +42,19 @@ def copula(table: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
     The normal correlations are corrected until those of the ranks match the table's.
     """
+    from scipy.stats import rankdata
+
     table = table[:, np.ptp(table, axis=0) > 0]
     noise = _uncorrelated(rng.normal(size=table.shape))
-    correlations = wanted = _rank_correlations(table)
-    values = np.sort(table, axis=0)
+    ranks = rankdata(table, axis=0)
+    correlations = wanted = _correlations(ranks)
+    rising = np.sort(ranks, axis=0)
     for _ in range(_CORRECTIONS):
         variances, axes = np.linalg.eigh(correlations)
         normal = noise @ (axes * np.sqrt(variances.clip(0)) @ axes.T)[: noise.shape[1]]
-        drawn = np.empty_like(values)
-        np.put_along_axis(drawn, normal.argsort(axis=0), values, axis=0)
-        correlations = correlations + wanted - _rank_correlations(drawn)
-    return drawn
+        order = normal.argsort(axis=0)
+        correlations = correlations + wanted - _correlations(_placed(rising, order))
+    return _placed(np.sort(table, axis=0), order)
 
 
 def smooth_copula(table: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -64,8 +66,7 @@ def smooth_copula(table: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     )
     sums = np.pad(np.take_along_axis(drawn, order, axis=0).cumsum(axis=0), ((1, 0), (0, 0)))
     means = (sums[ranks + reach + 1] - sums[ranks - reach]) / (2 * reach + 1)[:, None]
-    np.put_along_axis(drawn, order, means, axis=0)
-    return drawn
+    return _placed(means, order)
 
 
 def measure_gap(
@@ -95,7 +96,12 @@ def _uncorrelated(noise: np.ndarray) -> np.ndarray:
     return np.linalg.qr(noise - noise.mean(axis=0))[0] * np.sqrt(len(noise))
 
 
-def _rank_correlations(table: np.ndarray) -> np.ndarray:
-    from scipy.stats import rankdata
+def _placed(values: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """Put each column's values in the rows that its order lists."""
+    table = np.empty_like(values)
+    np.put_along_axis(table, order, values, axis=0)
+    return table
 
-    return np.atleast_2d(np.corrcoef(rankdata(table, axis=0), rowvar=False))
+
+def _correlations(table: np.ndarray) -> np.ndarray:
+    return np.atleast_2d(np.corrcoef(table, rowvar=False))

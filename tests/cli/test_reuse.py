@@ -72,7 +72,7 @@ def test_a_map_with_no_places_is_refused_before_the_search(run, monkeypatch, com
 
 
 def test_the_census_page_shows_what_its_command_does(run, shared_data):
-    page = (Path(__file__).parents[2] / "docs" / "census.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "jobs" / "census.md").read_text("utf-8")
     command = re.search(r"```sh\ncardume (fit .*?)```", page, re.DOTALL)[1]
     census = shared_data / "census" / "leicester_2011.csv"
     words = shlex.split(command.replace("\\\n", " "))

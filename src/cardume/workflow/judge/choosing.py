@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardume.diagnostics.choice import FEWEST_ROWS, MOST_K, Choice, choose_k
+from cardume.diagnostics.choice import FEWEST_ROWS, MOST_K, Choice, TooFewRows, choose_k
 from cardume.estimators.demands import check_limits, possible_counts
 from cardume.workflow.arithmetic.arrays import Floats, Indices, sample_of
 from cardume.workflow.arithmetic.figures import listing
@@ -91,9 +91,7 @@ def _tested(rows: Floats, weights: Floats | None, k_max: int, run: RunOptions) -
         return None
     try:
         return choose_k(rows, k_max, sample_weight=weights, random_state=run.seed, n_jobs=run.jobs)
-    except ValueError as error:
-        if f"{FEWEST_ROWS} rows" not in str(error):  # It counts copies of a row once.
-            raise
+    except TooFewRows:  # It counts copies of a row once.
         return None
 
 

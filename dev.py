@@ -76,7 +76,7 @@ def wheel():
     uv(MAIN, "build", "--clear")  # The wheel is built from the sdist, so this checks both.
     (built,) = (ROOT / "dist").glob("*.whl")
     with TemporaryDirectory() as scratch:
-        uv(MAIN, "venv", scratch)
+        uv(MAIN, "venv", "--python", sys.executable, scratch)
         uv(MAIN, "pip", "install", "--python", scratch, "-c", LOCK.name, built)
         run(Path(scratch), "python", "-I", ".ci/installed.py")
 

@@ -1,8 +1,8 @@
 import subprocess
 import sys
+import tempfile
 
 import numpy as np
-from numba.core import caching
 
 from cardume import GeneticKMeans
 from cardume.kernels.cpu import jit
@@ -31,8 +31,16 @@ def test_a_later_process_compiles_nothing_whatever_its_data():
 
 
 def test_a_kernel_runs_where_no_folder_can_hold_its_cache(monkeypatch):
-    monkeypatch.setattr(caching.CacheImpl, "_locator_classes", [])
+    monkeypatch.setattr(jit._Cache._impl_class, "_locator_classes", [])
     assert jit.kernel(lambda value: value + 1)(1) == 2
+
+
+def test_a_kernel_is_cached_in_the_spare_folder_as_a_last_resort(tmp_path, monkeypatch):
+    places = jit._Cache._impl_class
+    monkeypatch.setattr(places, "_locator_classes", places._locator_classes[-1:])
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    assert jit.kernel(lambda value: value + 1)(1) == 2
+    assert list(tmp_path.glob("cardume-*/*/*.nbc"))
 
 
 def test_compiling_is_explained_once_and_only_on_a_terminal(monkeypatch, capsys):

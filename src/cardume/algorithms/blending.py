@@ -5,7 +5,6 @@ import numpy as np
 from cardume.algorithms.lloyd import mean_variance
 from cardume.algorithms.restarts import Solution, solution_for
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 
 UNSCALED = np.ones(2)
 
@@ -35,7 +34,7 @@ def joined(blocks: Blocks, points: np.ndarray, blend: np.ndarray = UNSCALED) -> 
 
 def locations(blocks: Blocks, points: np.ndarray, centers: np.ndarray) -> np.ndarray:
     """Place centers that have only attributes amid the rows that are most like them."""
-    return solution_for(_beside(blocks, points), nearest(blocks, centers), len(centers)).centers
+    return solution_for(_beside(blocks, points), blocks.nearest(centers), len(centers)).centers
 
 
 def separated(

@@ -5,7 +5,6 @@ import numpy as np
 from cardume.algorithms.online import to_tiles
 from cardume.blocks.layout import Layout, Piece, aligned
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 from cardume.kernels.cpu.online import LANES, Window, find_winners
 
 
@@ -35,4 +34,4 @@ def runners_up(
     if window.leeway.max() > 0:
         return winners(blocks, codebook, window, units)[0]
     points, places = (table[:, -window.axes :].copy() for table in (blocks.table, codebook))
-    return nearest(Blocks(points, None, blocks.threads), places, barred=units)
+    return Blocks(points, None, blocks.threads).nearest(places, barred=units)

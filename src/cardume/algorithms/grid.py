@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cardume.blocks.arrays import beside
 from cardume.blocks.layout import padded
 from cardume.kernels.cpu.online import LANES, Neighborhood, Window
 
@@ -44,8 +45,9 @@ class Grid:
 
     def are_adjacent(self, units: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Say which pairs touch: each unit has six neighbors, or eight with the diagonals."""
-        down = self._down[self.rows[units], self.rows[others]]
-        across = self._across[self.places[units], self.places[others]]
+        rows, places = beside(units, self.rows), beside(units, self.places)
+        down = beside(units, self._down)[rows[units], rows[others]]
+        across = beside(units, self._across)[places[units], places[others]]
         return (units != others) & (down**2 + across**2 < 2.1)
 
     def adjacent_pairs(self) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,6 @@ import numpy as np
 from cardume.algorithms.summary import first_row
 from cardume.blocks.assignment import Tally
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 from cardume.blocks.parts import AnyAssignment, Anywhere, assignment_for
 
 
@@ -72,16 +71,12 @@ def _farthest(
     part: Blocks, centers: np.ndarray, count: int
 ) -> dict[float, tuple[np.ndarray, int, float]]:
     """Give the values, cluster and weight of the worst rows, by their squared distance."""
-    squares = np.empty(part.length)
     rows: dict[float, tuple[np.ndarray, int, float]] = {}
-    labels = nearest(part, centers, squares)
+    labels, squares = part.errors(centers)
     if part.weights is not None:
         squares[part.weights == 0] = 0
-    while len(rows) < count and (square := squares[row := int(squares.argmax())]):
+    while len(rows) < count and (square := float(squares[row := int(squares.argmax())])):
         squares[squares == square] = 0  # Or its duplicates would be chosen next.
-        rows[square] = (
-            part.take(row),
-            labels[row],
-            1.0 if part.weights is None else part.weights[row],
-        )
+        weight = 1.0 if part.weights is None else float(part.weights[row])
+        rows[square] = part.take(row), int(labels[row]), weight
     return rows

@@ -7,7 +7,6 @@ from scipy.optimize import linear_sum_assignment
 
 from cardume.algorithms.regions.territory import Demand, room
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 from cardume.kernels.cpu.regions.rationing import Ration, cheapest_moves, ration_rows
 
 _CALM = 5e-4  # Prices have settled once no more than this share of the rows move in a sweep.
@@ -70,4 +69,4 @@ def _exchange(demand: Demand, ration: Ration, stop: np.ndarray) -> bool:
 
 
 def labels_near(demand: Demand, centers: np.ndarray) -> np.ndarray:
-    return nearest(Blocks(demand.areas.means), centers)
+    return Blocks(demand.areas.means).nearest(centers)

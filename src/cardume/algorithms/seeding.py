@@ -1,13 +1,14 @@
 """Starting centers."""
 
 import math
+from typing import Any
 
 import numpy as np
 
+from cardume.blocks.arrays import locate, to_numpy
 from cardume.blocks.assignment import Assignment
 from cardume.blocks.layout import aligned, padded, spare_bytes
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import errors
 from cardume.kernels.cpu.seeding import LANES, Pool, add_centers, fill_pool
 
 _FIRST_POOL = 40  # Centers that the smallest pool serves.
@@ -19,15 +20,13 @@ _PRODUCTS_PER_CALL = 2e9  # Ctrl-C is heard between calls.
 
 def strata(shares: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """Draw rows in proportion to `shares`, one from each of `count` equal strata, in order."""
-    running = np.cumsum(shares)
-    targets = (np.arange(count) + rng.random(count)) * (running[-1] / count)
-    return running.searchsorted(np.minimum(targets, np.nextafter(running[-1], 0)), "right")
+    return locate(shares, np.arange(count) + rng.random(count), count)
 
 
 def draw(shares: np.ndarray, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Return the distinct rows that `strata` draws, with factors that make their sums unbiased."""
     indices, repeats = np.unique(strata(shares, count, rng), return_counts=True)
-    return indices, repeats * (shares.sum() / count) / shares[indices]
+    return indices, repeats * (float(shares.sum()) / count) / to_numpy(shares[indices])
 
 
 def random_rows(blocks: Blocks, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -58,12 +57,17 @@ class PlusPlus:
     drawn the same way and renewed as the cost falls, so that rare and distant rows still count.
     """
 
-    def __init__(self, blocks: Blocks, count: int) -> None:
-        self._blocks, self._count = blocks, count
+    def __init__(self, blocks: Blocks, count: int, card: Any = None) -> None:
+        """A GPU, if one is given, takes all the rows for its pool."""
+        self._blocks, self._count, self._on_card = blocks, count, None
         self._trials = padded(2 + int(math.log(count)), 4)
         self._most_rows = spare_bytes(blocks.table) // (8 * (blocks.width + self._trials + 4))
         rows, self._all_tiles = self._pool_size(count), None
-        if blocks.length <= min(1.5 * rows, self._most_rows):
+        if card:
+            from cardume.blocks.gpu.seeding import GpuPlusPlus
+
+            self._on_card = GpuPlusPlus(blocks, card)
+        elif blocks.length <= min(1.5 * rows, self._most_rows):
             rows, self._all_tiles = blocks.length, self._tiles(np.arange(blocks.length))
         self.work = count * (blocks.width + 6) * (rows * self._trials + blocks.length) / 8
 
@@ -71,6 +75,8 @@ class PlusPlus:
         blocks = self._blocks
         chances = rng.random((self._count, self._trials))
         chances[0] = chances[0, 0]  # The first center is drawn by weight alone, without a contest.
+        if self._on_card:
+            return blocks.take(self._on_card(self._first_row(rng), chances))
         chosen = np.empty(self._count, np.int64)
         if self._all_tiles is None:
             done = self._choose_from_samples(chances, chosen, rng)
@@ -81,18 +87,22 @@ class PlusPlus:
         chosen[done:] = chosen[0]  # Every distinct row is a center already.
         return blocks.take(chosen)
 
+    def _first_row(self, rng: np.random.Generator) -> int:
+        length, weights = self._blocks.length, self._blocks.weights
+        return int(rng.integers(length) if weights is None else strata(weights, 1, rng)[0])
+
     def _choose_from_samples(
         self, chances: np.ndarray, chosen: np.ndarray, rng: np.random.Generator
     ) -> int:
         blocks, weights = self._blocks, self._blocks.weights
-        chosen[0] = rng.integers(blocks.length) if weights is None else strata(weights, 1, rng)[0]
+        chosen[0] = self._first_row(rng)
         least, measured, done = np.empty(0), 0, 1
         while done < self._count:
             centers = blocks.take(chosen[measured:done])
             if measured:
-                np.minimum(least, errors(blocks, centers), out=least)
+                np.minimum(least, blocks.errors(centers)[1], out=least)
             else:
-                least = errors(blocks, centers)
+                least = blocks.errors(centers)[1]
             shares = least if weights is None else least * weights
             if shares.sum() < _NO_COST:
                 break

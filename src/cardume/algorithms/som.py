@@ -12,9 +12,9 @@ from cardume.algorithms import blending, geosom
 from cardume.algorithms.grid import Grid
 from cardume.algorithms.online import from_tiles, to_tiles
 from cardume.algorithms.seeding import strata
+from cardume.blocks.arrays import beside, masses_of
 from cardume.blocks.assignment import Assignment
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 from cardume.blocks.parts import Anywhere, assignment_for
 from cardume.kernels.cpu.online import Window, train_map
 
@@ -136,17 +136,15 @@ def winners(
     blocks: Blocks, codebook: np.ndarray, window: Window | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Find each row's unit, and the squared distance to it in the attributes."""
-    if window:
-        return geosom.winners(blocks, codebook, window)
-    squares = np.empty(blocks.length)
-    return nearest(blocks, codebook, squares), squares
+    return geosom.winners(blocks, codebook, window) if window else blocks.errors(codebook)
 
 
 def place(
     blocks: Blocks, codebook: np.ndarray, window: Window | None, labels: np.ndarray
 ) -> np.ndarray:
     """Give each row the label of its unit."""
-    return labels[winners(blocks, codebook, window)[0]]
+    units = winners(blocks, codebook, window)[0] if window else blocks.nearest(codebook)
+    return beside(units, labels)[units]
 
 
 def quality(
@@ -166,15 +164,15 @@ def _measure(
     part: Blocks, grid: Grid, codebook: np.ndarray, window: Window | None, with_units: bool
 ) -> tuple[Any, ...]:
     units, squares = winners(part, codebook, window)
-    is_torn = np.zeros(part.length)
+    is_torn = 0 * squares
     if grid.size > 1:
         if window:
             seconds = geosom.runners_up(part, codebook, window, units)
         else:
-            seconds = nearest(part, codebook, barred=units)
+            seconds = part.nearest(codebook, barred=units)
         is_torn[:] = ~grid.are_adjacent(units, seconds)
-    sums = (part.weighted(each).sum() for each in (squares, np.sqrt(squares), is_torn))
-    return units if with_units else None, np.bincount(units, part.weights, grid.size), *sums
+    sums = (float(part.weighted(each).sum()) for each in (squares, squares**0.5, is_torn))
+    return units if with_units else None, masses_of(units, part.weights, grid.size), *sums
 
 
 def u_matrix(grid: Grid, codebook: np.ndarray) -> np.ndarray:

@@ -1,13 +1,14 @@
 """A weighted sample that stands in for a large table."""
 
 import math
+from operator import methodcaller
 
 import numpy as np
 
 from cardume.algorithms.seeding import PlusPlus, draw
+from cardume.blocks.arrays import beside, to_numpy
 from cardume.blocks.assignment import Tally
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 from cardume.blocks.parts import Anywhere, assignment_for
 
 _CANDIDATES_PER_CLUSTER, _FEWEST_CANDIDATES = 64, 8000
@@ -37,24 +38,24 @@ def candidates(blocks: Anywhere, count: int, rng: np.random.Generator, rounds: i
         pool = summary(blocks, assignment_for(blocks, len(centers)).tally(centers), size, rng)
         if not (rounds := rounds - 1):
             return pool
-        centers = PlusPlus(pool, count)(rng)
+        centers = PlusPlus(pool, count, blocks.card)(rng)
 
 
 def first_row(blocks: Anywhere) -> np.ndarray:
-    return blocks.map(Blocks.take, np.zeros(1, int))[0]
+    return blocks.map(methodcaller("take", np.zeros(1, int)))[0]
 
 
 def _draw(part: Blocks, rough: Tally, size: int | None, seed: int) -> tuple[np.ndarray, np.ndarray]:
     if size is None:
+        part = part.in_memory()
         return part.table, part.weighted(np.ones(part.length))
-    shares = np.empty(part.length)
-    labels = nearest(part, rough.means, shares)
+    labels, shares = part.errors(rough.means)
     shares *= 2 / (rough.scatter or 1)
     masses = np.where(rough.masses > 0, rough.masses, np.inf)
-    shares += (1 / rough.masses.sum() + 1 / len(masses) / masses)[labels]
-    if not (count := math.ceil(size * part.weighted(shares).sum() / 4)):
-        return part.table[:0], shares[:0]
+    shares += beside(labels, 1 / rough.masses.sum() + 1 / len(masses) / masses)[labels]
+    if not (count := math.ceil(size * float(part.weighted(shares).sum()) / 4)):
+        return to_numpy(part.table[:0]), np.empty(0)
     indices, weights = draw(shares, count, np.random.default_rng([seed, part.first_row]))
     if part.weights is not None:
-        weights *= part.weights[indices]
-    return part.table[indices], weights
+        weights *= to_numpy(part.weights[indices])
+    return to_numpy(part.table[indices]), weights

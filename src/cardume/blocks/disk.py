@@ -22,7 +22,8 @@ class DiskParts(Parts):
 
     def __init__(self, table: np.ndarray, weights: np.ndarray | None, threads: int) -> None:
         self.length, self.width = table.shape
-        self.threads, table = threads, np.asarray(table)
+        table = np.asarray(table)
+        self.table, self.weights, self.threads = table, weights, threads
         step = part_rows(table)
         self._parts = [
             Blocks(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cardume.blocks.layout import Layout, Piece, padded
+from cardume.blocks.nearest import Labeller
 from cardume.blocks.threads import run_all
 from cardume.kernels.cpu.rows import Rows, all_distances, largest_bits
 
@@ -22,6 +23,8 @@ _MASKS = {
 
 class Blocks:
     """A C-ordered table of finite float32 or float64 values, used in place, and its row weights."""
+
+    card = None  # The GPU that works on it.
 
     def __init__(
         self,
@@ -48,7 +51,7 @@ class Blocks:
         A poor frame costs time, never correctness, so a few rows are enough.
         """
         table = self.table
-        sample = np.sort(table[:: len(table) // _FRAME_SAMPLE + 1], axis=0).astype(np.float64)
+        sample = np.sort(frame_sample(table), axis=0).astype(np.float64)
         origin = np.zeros(padded(table.shape[1], 8))
         origin[: table.shape[1]] = sample[len(sample) // 2]
         spread = (sample[len(sample) * 3 // 4] - sample[len(sample) // 4]).max()
@@ -67,6 +70,9 @@ class Blocks:
 
     def kept(self, result: Any) -> Any:
         return result
+
+    def in_memory(self) -> "Blocks":
+        return self
 
     def take(self, indices: np.ndarray | int) -> np.ndarray:
         """Copy some rows, as float64."""
@@ -89,6 +95,18 @@ class Blocks:
             return float(np.int32(largest).view(np.float32))
         return float(np.int64(largest << 32).view(np.float64))
 
+    def nearest(self, centers: np.ndarray, barred: np.ndarray | None = None) -> np.ndarray:
+        """Number each row's nearest center, the lowest in a tie, passing over its `barred` one."""
+        labeller = Labeller(self, len(centers), self.threads)
+        labeller.run(centers, barred=barred)
+        return labeller.labels
+
+    def errors(self, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Give each row's nearest center, and the square of its distance."""
+        labeller, squares = Labeller(self, len(centers), self.threads), np.empty(self.length)
+        labeller.run(centers, errors=squares)
+        return labeller.labels, squares
+
     def distances(self, centers: np.ndarray) -> np.ndarray:
         """Measure every row against every center."""
         out = np.empty((self.length, len(centers)))
@@ -100,6 +118,10 @@ class Blocks:
 
         Layout(self.table, len(centers)).run(work, self.threads)
         return out.astype(self.table.dtype, copy=False)
+
+
+def frame_sample(table: Any) -> Any:
+    return table[:: len(table) // _FRAME_SAMPLE + 1]
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

@@ -1,14 +1,18 @@
 """Finding each row's nearest center. Fitting and predicting both come through here."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from cardume.blocks.layout import Layout, Piece, aligned, padded
-from cardume.blocks.memory import Blocks
 from cardume.kernels.cpu.assign import CHUNK, assign
 from cardume.kernels.cpu.bounds import STRIDE, Bounds, Scratch
 from cardume.kernels.cpu.jit import unchecked
 from cardume.kernels.cpu.screen import TILE, Screen, place_centers, slack_for
 from cardume.kernels.cpu.tally import Sums
+
+if TYPE_CHECKING:
+    from cardume.blocks.memory import Blocks
 
 _NO_ERRORS = np.empty(0)
 _NONE_BARRED = np.empty(0, np.int32)
@@ -19,7 +23,7 @@ class Labeller:
     """The kernels' arrays for `count` centers. With a `group_size`, bounds outlast a run."""
 
     def __init__(
-        self, blocks: Blocks, count: int, threads: int, group_size: int | None = None
+        self, blocks: "Blocks", count: int, threads: int, group_size: int | None = None
     ) -> None:
         self.rows, self._threads = blocks.rows, threads
         self.layout = Layout(blocks.table, count)
@@ -55,7 +59,7 @@ class Labeller:
         is_fresh: bool = True,
         sums: list[Sums] | None = None,
         errors: np.ndarray = _NO_ERRORS,
-        barred: np.ndarray = _NONE_BARRED,
+        barred: np.ndarray | None = None,
     ) -> int:
         """Update `labels`, and each block's sums or each row's error. Count the rows that moved."""
         place_centers(self._screen, centers, self._centers, is_fresh)
@@ -71,7 +75,7 @@ class Labeller:
                 self.precedence,
                 sums[block] if sums else _NO_SUMS,
                 errors,
-                barred,
+                _NONE_BARRED if barred is None else barred,
                 start,
                 stop,
                 is_fresh,
@@ -84,7 +88,7 @@ class Labeller:
 
 
 def nearest(
-    blocks: Blocks,
+    blocks: "Blocks",
     centers: np.ndarray,
     errors: np.ndarray = _NO_ERRORS,
     barred: np.ndarray = _NONE_BARRED,
@@ -98,7 +102,7 @@ def nearest(
     return labeller.labels
 
 
-def errors(blocks: Blocks, centers: np.ndarray) -> np.ndarray:
+def errors(blocks: "Blocks", centers: np.ndarray) -> np.ndarray:
     """Square each row's distance to its nearest center."""
     squares = np.empty(blocks.length)
     nearest(blocks, centers, squares)

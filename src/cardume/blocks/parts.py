@@ -4,13 +4,13 @@ import uuid
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
+from operator import methodcaller
+from typing import Any, Protocol
 
 import numpy as np
 
 from cardume.blocks.assignment import Assignment, Tally
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 
 LABEL = np.zeros((), np.int32)
 _STILL = 1e-13  # A shift of this share of the rows' spread is rounding.
@@ -26,6 +26,7 @@ class Parts(ABC):
     width: int
     threads: int
     most_bounded_rows: float = np.inf
+    card: Any = None  # The GPU that works on it. Its parts are then `GpuBlocks`.
 
     @abstractmethod
     def map(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
@@ -41,8 +42,21 @@ class Parts(ABC):
         """Make a result of `per_row` independent of the table."""
         return result
 
+    def assignment(self, count: int) -> "AnyAssignment":
+        return PartsAssignment(self)
+
 
 Anywhere = Blocks | Parts
+
+
+class AnyAssignment(Protocol):
+    """What Lloyd's algorithm and the batch map ask of the rows, wherever they are."""
+
+    @property
+    def blocks(self) -> Anywhere: ...
+    def tally(self, centers: np.ndarray) -> Tally: ...
+    def labels(self) -> Any: ...
+    def forget(self) -> None: ...
 
 
 class PartsAssignment:
@@ -57,7 +71,7 @@ class PartsAssignment:
 
     def labels(self) -> Any:
         parts = self.blocks
-        return parts.kept(parts.per_row(nearest, self._centers, like=LABEL))
+        return parts.kept(parts.per_row(methodcaller("nearest", self._centers), like=LABEL))
 
     def tally(self, centers: np.ndarray) -> Tally:
         """`moved` only says whether any row did, as a part that starts afresh cannot count them."""
@@ -75,12 +89,9 @@ class PartsAssignment:
         return Tally(merged, masses[:, 0], cost, float(scatter), moved, int((masses <= 0).sum()))
 
 
-AnyAssignment = Assignment | PartsAssignment
-
-
 def assignment_for(blocks: Anywhere, count: int, is_restless: bool = False) -> AnyAssignment:
     if isinstance(blocks, Parts):
-        return PartsAssignment(blocks)
+        return blocks.assignment(count)
     return Assignment(blocks, count, blocks.threads, is_restless)
 
 

@@ -17,12 +17,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from cardume.algorithms.restarts import Solution
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import errors, nearest
 from cardume.blocks.parts import LABEL, Anywhere
 from cardume.estimators.elsewhere import checked_rows, open_rows
 from cardume.estimators.validation import (
     check_centers,
-    check_choice,
     check_count,
     check_rows,
     check_values,
@@ -57,7 +55,6 @@ class Clusterer(ClusterMixin, BaseEstimator):
 
     def _counted(self, checked: Callable[[], Rows]) -> tuple[Rows, int]:
         count = check_count("n_clusters", self.n_clusters)
-        check_choice("device", getattr(self, "device", "cpu"), ["cpu"])
         rows = checked()
         if rows.length < count:
             raise ValueError(
@@ -85,9 +82,8 @@ class NearestCenter(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Measure each row's distance to each center, in shape (n_samples, n_clusters)."""
         check_is_fitted(self)
-        like = np.zeros(
-            len(self.cluster_centers_), "f4" if getattr(X, "dtype", None) == "f4" else "f8"
-        )
+        is_single = str(getattr(X, "dtype", None)).endswith("float32")
+        like = np.zeros(len(self.cluster_centers_), "f4" if is_single else "f8")
         return self._per_row(X, _checked_distances, self._centers, like)
 
     def fit_transform(
@@ -155,14 +151,15 @@ def report_spare_clusters(blocks: Anywhere, solution: Solution) -> None:
 
 
 def _on_centers(part: Blocks, centers: np.ndarray) -> tuple[bool, np.ndarray, bool]:
+    part = part.in_memory()
     counted = slice(None) if part.weights is None else part.weights > 0
-    labels = nearest(part, centers)[counted]
+    labels = part.nearest(centers)[counted]
     is_exact = np.array_equal(part.table[counted], centers[labels])
     return is_exact, np.bincount(labels, minlength=len(centers)) > 0, part.weights is not None
 
 
 def _checked_nearest(part: Blocks, centers: np.ndarray, names: Any) -> np.ndarray:
-    labels = nearest(part, centers)
+    labels = part.nearest(centers)
     if labels.min() < 0:
         check_values(part, names)
     return labels
@@ -174,4 +171,4 @@ def _checked_distances(part: Blocks, centers: np.ndarray, names: Any) -> np.ndar
 
 
 def _inertia(part: Blocks, centers: np.ndarray) -> float:
-    return part.weighted(errors(part, centers)).sum()
+    return float(part.weighted(part.errors(centers)[1]).sum())

@@ -1,12 +1,66 @@
-"""Choosing between the processor and a GPU."""
+"""Choosing between the processor and a GPU, and bringing rows to the GPU."""
 
-from cardume.estimators.validation import check_choice
+from typing import Any
+
+import numpy as np
+
+from cardume.blocks.arrays import is_on_gpu
+from cardume.blocks.disk import DiskParts
+from cardume.blocks.memory import Blocks
+from cardume.blocks.parts import Parts
+from cardume.estimators.validation import DEVICES, as_blocks, check_choice, check_weights
 from cardume.extras import check_extra
 
 
 def check_device(device: str) -> bool:
     """Say whether the work goes to a GPU. It never falls back to the processor."""
-    if check_choice("device", device, ["cpu", "cuda"]) == "cpu":
+    if check_choice("device", device, DEVICES) == "cpu":
         return False
     check_extra("gpu", "device='cuda'")
+    from cardume.blocks.gpu.card import current_card
+
+    current_card()
     return True
+
+
+def is_tensor(X: Any) -> bool:
+    """Say whether X is already where the GPU's kernels run."""
+    from cardume.blocks.gpu.card import current_card
+
+    return is_on_gpu(X) or getattr(X, "device", None) == current_card()
+
+
+def gpu_parts(rows: Blocks | DiskParts) -> Parts:
+    from cardume.blocks.gpu.parts import GpuParts
+
+    return GpuParts(rows.table, rows.weights, rows.threads)
+
+
+def tensor_parts(estimator: Any, X: Any, sample_weight: Any, is_fit: bool) -> Parts:
+    """A C-ordered array of floats is not copied. Results for its rows come in its own kind."""
+    import torch
+
+    from cardume.blocks.gpu.parts import GpuParts
+
+    table = X.detach() if isinstance(X, torch.Tensor) else torch.from_dlpack(X)
+    if table.ndim != 2 or not table.numel() or table.is_complex() or table.layout != torch.strided:
+        raise ValueError(
+            "Give a dense array of real numbers, of shape (n_samples, n_features), not "
+            f"{table.dtype} of shape {tuple(table.shape)}."
+        )
+    # A row of ones stands in for the table where its width is checked.
+    threads = as_blocks(estimator, np.ones((1, table.shape[1])), None, is_fit=is_fit).threads
+    if table.dtype not in (torch.float16, torch.bfloat16, torch.float32):
+        table = table.double()
+    weights = check_weights(sample_weight, len(table))
+    return GpuParts(table.contiguous(), weights, threads, _as_cupy if _is_cupy(X) else torch.detach)
+
+
+def _is_cupy(X: Any) -> bool:
+    return type(X).__module__.startswith("cupy")
+
+
+def _as_cupy(tensor: Any) -> Any:
+    import cupy
+
+    return cupy.from_dlpack(tensor)

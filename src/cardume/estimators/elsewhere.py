@@ -1,4 +1,4 @@
-"""Tables that are not in memory: files, large mapped arrays, and Dask arrays and frames."""
+"""Tables that are not in memory: files, large mapped arrays, Dask collections and GPU arrays."""
 
 import os
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ import numpy as np
 from cardume.blocks import disk
 from cardume.blocks.memory import Blocks
 from cardume.blocks.parts import Anywhere, Parts
+from cardume.estimators.device import check_device, gpu_parts, is_tensor, tensor_parts
 from cardume.estimators.validation import (
     as_blocks,
     check_range,
@@ -19,11 +20,27 @@ from cardume.estimators.validation import (
     largest_weight,
 )
 
+Local = Blocks | disk.DiskParts
+
 
 def open_rows(estimator: Any, X: Any, sample_weight: Any = None, *, is_fit: bool) -> Anywhere:
     """Check all but the values, and leave the rows where they are."""
-    if is_dask(X):
-        return _dask_parts(estimator, X, sample_weight, is_fit)
+    if check_device(estimator.device):
+        if is_tensor(X):
+            return tensor_parts(estimator, X, sample_weight, is_fit)
+        if is_dask(X):
+            raise ValueError("device='cuda' takes no Dask collection. Pass X.compute(), or a file.")
+        return gpu_parts(_local_rows(estimator, X, sample_weight, is_fit))
+    return (_dask_parts if is_dask(X) else _local_rows)(estimator, X, sample_weight, is_fit)
+
+
+def checked_rows(estimator: Any, X: Any, sample_weight: Any = None, *, is_fit: bool) -> Anywhere:
+    rows = open_rows(estimator, X, sample_weight, is_fit=is_fit)
+    check_range(estimator, rows, is_fit=is_fit)
+    return rows
+
+
+def _local_rows(estimator: Any, X: Any, sample_weight: Any, is_fit: bool) -> Local:
     if isinstance(X, str | os.PathLike):
         return _file_rows(estimator, X, sample_weight, is_fit)
     if not (isinstance(X, np.memmap) and X.ndim == 2 and X.nbytes >= disk.LARGE):
@@ -34,18 +51,12 @@ def open_rows(estimator: Any, X: Any, sample_weight: Any = None, *, is_fit: bool
     return disk.DiskParts(X, check_weights(sample_weight, len(X)), check_threads(estimator))
 
 
-def checked_rows(estimator: Any, X: Any, sample_weight: Any = None, *, is_fit: bool) -> Anywhere:
-    rows = open_rows(estimator, X, sample_weight, is_fit=is_fit)
-    check_range(estimator, rows, is_fit=is_fit)
-    return rows
-
-
 def _batches(table: np.ndarray) -> Iterator[np.ndarray]:
     step = disk.part_rows(table)
     return (table[at : at + step] for at in range(0, len(table), step))
 
 
-def _file_rows(estimator: Any, path: Any, sample_weight: Any, is_fit: bool) -> Anywhere:
+def _file_rows(estimator: Any, path: Any, sample_weight: Any, is_fit: bool) -> Local:
     from cardume.io.matrix import open_matrix
 
     example, batches = open_matrix(path)

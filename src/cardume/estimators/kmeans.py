@@ -15,7 +15,6 @@ from cardume.algorithms.restarts import Progress, best_of
 from cardume.algorithms.seeding import PlusPlus, random_partition, random_rows
 from cardume.algorithms.summary import candidates
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 from cardume.estimators.base import report_spare_clusters
 from cardume.estimators.demands import check_demand, check_met
 from cardume.estimators.located import BlendedCenter, Mixture
@@ -25,6 +24,7 @@ from cardume.estimators.validation import (
     check_choice,
     check_count,
     check_generator,
+    check_on_cpu,
 )
 from cardume.evolution.allotments import LimitedSearch
 
@@ -62,7 +62,8 @@ class KMeans(BlendedCenter):
     min_size, max_size, balance : float or None, default=None
         Limits on each cluster's size, as in `Regions`. `labels_` then need not be the nearest
         centers, and `predict` does not heed the limits.
-    device : {"cpu"}, default="cpu"
+    device : {"cpu", "cuda"}, default="cpu"
+        "cuda" is an NVIDIA GPU. X may then be a PyTorch or CuPy array on it, and labels are too.
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
         Threads. None is every core that the process may use, or `OMP_NUM_THREADS` if that is set.
@@ -174,7 +175,7 @@ class KMeans(BlendedCenter):
         if is_nearest := demand is None or demand[1].are_met(solution.labels, demand[0], count):
             report_spare_clusters(blocks, solution)
         elif demand:
-            starts = [partial(lambda rng: nearest(blocks, start(rng)), rng) for rng in rngs[1:]]
+            starts = [partial(lambda rng: blocks.nearest(start(rng)), rng) for rng in rngs[1:]]
             solution = LimitedSearch(blocks, *demand, solution).restart(starts, progress)
         self.sizes_ = demand and check_met(solution.labels, *demand, count, "cluster")
         self._adopt(self._unmix(mixture, solution, is_nearest))
@@ -199,6 +200,7 @@ class KMeans(BlendedCenter):
             )
         if self._needs_memory(None):
             raise ValueError("partial_fit cannot keep to limits on size. Call fit on all the rows.")
+        check_on_cpu(self)
         if not self.__sklearn_is_fitted__():
             return self.fit(X, sample_weight=sample_weight)
         if self.n_clusters != len(self.cluster_centers_):
@@ -207,8 +209,7 @@ class KMeans(BlendedCenter):
             )
         blocks = self._new_rows(X, sample_weight)
         self.cluster_centers_, self.masses_ = follow(blocks, self._centers(), self.masses_)
-        squares = np.empty(blocks.length)
-        self.labels_ = nearest(blocks, self.cluster_centers_, squares)
+        self.labels_, squares = blocks.errors(self.cluster_centers_)
         self.inertia_ = float(blocks.weighted(squares).sum())
         self.history_ = np.append(self.history_, self.inertia_)
         return self
@@ -228,7 +229,7 @@ class KMeans(BlendedCenter):
             check_choice("init", init, ["k-means++", *_RANDOM_STARTS])
             blocks = candidates(mixture.blocks, count, rng)
             if init == "k-means++":
-                return PlusPlus(blocks, count), 1 if is_auto else runs
+                return PlusPlus(blocks, count, attributes.card), 1 if is_auto else runs
             return partial(_RANDOM_STARTS[init], blocks, count), runs
         if not callable(init):
             return lambda _: checked(init), 1

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from cardume.algorithms import blending
 from cardume.algorithms.restarts import Solution
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 from cardume.estimators.base import NearestCenter
 from cardume.estimators.validation import LARGEST_VALUE, check_centers, check_share
 
@@ -45,7 +44,8 @@ class BlendedCenter(NearestCenter):
         """
         if not self._is_blended():
             return super().predict(X)
-        return nearest(*self._joined(X, self._new_rows(X), coordinates))
+        both, centers = self._joined(X, self._new_rows(X), coordinates)
+        return both.nearest(centers)
 
     def transform(self, X: ArrayLike, *, coordinates: Any = None) -> np.ndarray:
         """Measure each row's distance to each center, in shape (n_samples, n_clusters).
@@ -83,8 +83,8 @@ class BlendedCenter(NearestCenter):
         if not self._is_blended():
             return super().score(X, sample_weight=sample_weight)
         blocks = self._new_rows(X, sample_weight)
-        labels = nearest(*self._joined(X, blocks, coordinates))
-        return -blending.squared_error(blocks, self._centers(), labels)
+        both, centers = self._joined(X, blocks, coordinates)
+        return -blending.squared_error(blocks, self._centers(), both.nearest(centers))
 
     def _needs_memory(self, size: Any) -> bool:
         limits = size, self.min_size, self.max_size, self.balance
@@ -122,7 +122,7 @@ class BlendedCenter(NearestCenter):
         self.blend_, self.center_coordinates_ = blend, places
         labels = solution.labels
         if is_nearest:  # Dividing has rounded the centers, and ties must fall as in `predict`.
-            labels = nearest(both, blending.join(centers, places, blend))
+            labels = both.nearest(blending.join(centers, places, blend))
         inertia = blending.squared_error(blocks, centers, labels)
         return solution._replace(centers=centers, labels=labels, inertia=inertia)
 

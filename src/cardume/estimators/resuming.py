@@ -42,4 +42,5 @@ def resume(
 
 
 def _checksum(part: Blocks) -> int:
+    part = part.in_memory()
     return zlib.crc32(part.rows.weights.data, zlib.crc32(part.table.data))

@@ -12,6 +12,7 @@ from cardume.algorithms import blending, som
 from cardume.algorithms.grid import Grid
 from cardume.algorithms.restarts import Progress, Solution, solution_for
 from cardume.algorithms.summary import candidates
+from cardume.blocks.arrays import to_numpy
 from cardume.blocks.assignment import Assignment
 from cardume.blocks.memory import Blocks
 from cardume.blocks.parts import LABEL, Anywhere, assignment_for
@@ -66,7 +67,8 @@ class SOM(NearestCenter):
     geo_tolerance : int or None, default=None
         Make a GeoSOM, which needs `coordinates`. Each unit also has a location, and a row can be
         won only within this many grid steps of the unit that lies closest. 0 is location alone.
-    device : {"cpu"}, default="cpu"
+    device : {"cpu", "cuda"}, default="cpu"
+        "cuda" is an NVIDIA GPU. X may then be a PyTorch or CuPy array on it, and labels are too.
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
         Threads, for all but online training.
@@ -163,7 +165,6 @@ class SOM(NearestCenter):
         needs_memory = self.algorithm == "online" or self.geo_tolerance is not None
         blocks: Any
         if self.n_clusters is None:
-            check_choice("device", self.device, ["cpu"])
             check = check_rows if needs_memory else checked_rows
             blocks = check(self, X, sample_weight, is_fit=True)
         else:
@@ -235,7 +236,7 @@ class SOM(NearestCenter):
         check_is_fitted(self)
         if row not in range(self._grid.shape[0]) or column not in range(self._grid.shape[1]):
             raise ValueError(f"There is no unit ({row}, {column}) in a map of {self._grid.shape}.")
-        return np.flatnonzero(np.asarray(self.units_) == row * self._grid.shape[1] + column)
+        return np.flatnonzero(to_numpy(self.units_) == row * self._grid.shape[1] + column)
 
     @property
     def component_planes_(self) -> np.ndarray:

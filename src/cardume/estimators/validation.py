@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Collection
 from numbers import Integral, Real
+from operator import methodcaller
 from typing import Any
 
 import narwhals as nw
@@ -12,10 +13,12 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, validate_data
 
+from cardume.blocks.arrays import is_on_gpu, to_numpy
 from cardume.blocks.memory import Blocks
 from cardume.blocks.parts import Anywhere
 from cardume.blocks.threads import thread_count
 
+DEVICES = "cpu", "cuda"
 LARGEST_VALUE = 1e100  # Sums of squares then stay far inside float64's range,
 LARGEST_WEIGHT = 1e50  # even times the weights.
 _LARGEST_EXACT_INTEGER = 2**53
@@ -76,8 +79,17 @@ def is_dask(X: Any) -> bool:
     return hasattr(type(X), "__dask_graph__")
 
 
+def check_on_cpu(estimator: Any) -> None:
+    if check_choice("device", getattr(estimator, "device", "cpu"), DEVICES) == "cuda":
+        raise ValueError(
+            "This has no GPU path, so use device='cpu'. A GPU serves Lloyd's algorithm, the "
+            "genetic search and the batch SOM, without geography or limits on size."
+        )
+
+
 def check_rows(estimator: Any, X: Any, sample_weight: Any = None, *, is_fit: bool) -> Blocks:
     """Turn X into blocks whose values are all finite and in range."""
+    check_on_cpu(estimator)
     blocks = as_blocks(estimator, X, sample_weight, is_fit=is_fit)
     check_range(estimator, blocks, is_fit=is_fit)
     return blocks
@@ -97,6 +109,11 @@ def as_blocks(estimator: Any, X: Any, sample_weight: Any, *, is_fit: bool) -> Bl
             "This method, with these settings, needs all rows in memory, so it cannot take a path. "
             "Read the file into an array or a data frame, or use cardume.fit."
         )
+    if is_on_gpu(X):
+        raise ValueError(
+            "X is on a GPU. Set device='cuda' if the method has it, or copy X to the host, with "
+            "X.cpu() for PyTorch or X.get() for CuPy."
+        )
     if sparse.issparse(X):
         X = _dense(X)
     if (
@@ -115,7 +132,7 @@ def as_blocks(estimator: Any, X: Any, sample_weight: Any, *, is_fit: bool) -> Bl
 
 
 def check_range(estimator: Any, blocks: Anywhere, *, is_fit: bool) -> None:
-    if not (largest := np.max(blocks.map(Blocks.magnitude))) <= LARGEST_VALUE:
+    if not (largest := np.max(blocks.map(methodcaller("magnitude")))) <= LARGEST_VALUE:
         blocks.map(check_values, getattr(estimator, "feature_names_in_", None))
     if is_fit and 0 < largest < 1 / LARGEST_VALUE:
         raise ValueError(
@@ -126,7 +143,7 @@ def check_range(estimator: Any, blocks: Anywhere, *, is_fit: bool) -> None:
 
 def check_values(part: Blocks, names: np.ndarray | None) -> None:
     if not part.magnitude() <= LARGEST_VALUE:
-        raise ValueError(_name_bad_cell(part, names))
+        raise ValueError(_name_bad_cell(part.in_memory(), names))
 
 
 def check_centers(centers: Any, shape: tuple[int, ...], name: str) -> np.ndarray:
@@ -204,6 +221,8 @@ def check_weights(sample_weight: Any, length: int) -> np.ndarray | None:
         return None
     if isinstance(sample_weight, Real):
         sample_weight = np.full(length, sample_weight)
+    if is_on_gpu(sample_weight):
+        sample_weight = to_numpy(sample_weight)
     weights = check_array(
         sample_weight, ensure_2d=False, dtype=np.float64, order="C", ensure_all_finite=False
     )

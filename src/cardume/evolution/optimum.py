@@ -30,6 +30,7 @@ _SAMPLE_PER_CLUSTER = 100
 _CROWDED = 100  # Rows a cluster and column, from which single-row moves add little to Lloyd's.
 _BOUNDED_PASS = 0.2  # What one of Lloyd's later steps costs, as a share of a full pass.
 _LAST_MOVES = 50
+_CARD_PACE = 500  # About how many cores a GPU is worth in a pass.
 
 
 class Effort(NamedTuple):
@@ -40,11 +41,15 @@ class Effort(NamedTuple):
 
 def effort_for(name: str, blocks: Anywhere, count: int) -> Effort:
     """Turn an effort's name into amounts for this table."""
-    one_pass = pass_cycles(blocks.length, blocks.width, count)
+    one_pass = _one_pass(blocks, count)
     if name == "fast":
         return Effort(count * 8e5 + min(16 * count, 200) * one_pass, 2, 15_000)
     work = max(min(1.6e9 * math.sqrt(blocks.length / 1000), 6e9), 60 * one_pass)
     return Effort(work, 4, 30_000) if name == "normal" else Effort(8 * work, 8, 120_000)
+
+
+def _one_pass(blocks: Anywhere, count: int) -> float:
+    return pass_cycles(blocks.length, blocks.width, count) / (_CARD_PACE if blocks.card else 1)
 
 
 class _Stage(IntEnum):
@@ -77,7 +82,8 @@ class _Search:
         exact = best_on_a_line(whole, count) if whole and whole.width == 1 and count > 1 else None
         start = exact
         if start is None:
-            start = PlusPlus(candidates(blocks, count, self._rng, rounds=1), count)(self._rng)
+            pool = candidates(blocks, count, self._rng, rounds=1)
+            start = PlusPlus(pool, count, blocks.card)(self._rng)
         began = time.perf_counter()
         tally = assignment_for(blocks, count).tally(start)
         self._pass_seconds = time.perf_counter() - began
@@ -150,7 +156,7 @@ class _Search:
     def _lloyd_steps(self) -> Iterator[None]:
         """Move the sample's centers most of the way on all rows, which threads can share."""
         blocks, done = self._blocks, self._steps
-        step_work = _BOUNDED_PASS * pass_cycles(blocks.length, blocks.width, self._count)
+        step_work = _BOUNDED_PASS * _one_pass(blocks, self._count)
         steps = lloyd(assignment_for(blocks, self._count), self.centers, 1000)
         with self._budget.part(0.8) as part:
             part.charge(done * step_work)

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
+from cardume.caches import spare_folder
 from cardume.kernels.cpu.pipeline import HelperPipeline, KernelPipeline, share_one_version
 
 # Kernels allocate nothing, so they need no reference counts, which are slow to compile and run.
@@ -30,11 +31,23 @@ def _stamp(folder: Path) -> bytes:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).digest()
 
 
+class _SpareLocator(caching.UserWideCacheLocator):
+    def get_cache_path(self) -> str:
+        return str(spare_folder() / self.get_suitable_cache_subpath(self._py_file))
+
+
+class _Cache(caching.FunctionCache):
+    """Numba's cache, with a last resort for accounts that have no writable home."""
+
+    class _impl_class(caching.CompileResultCacheImpl):
+        _locator_classes = (*caching.CacheImpl._locator_classes, _SpareLocator)  # type: ignore[assignment]
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, and cache it on disk if any folder is writable."""
     compiled: Any = numba.njit(pipeline_class=KernelPipeline, **_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
         compiled._cache._cache_file._source_stamp = _stamp(
             Path(function.__code__.co_filename).parent
         )

@@ -1,0 +1,1 @@
+"""Kernels for NVIDIA cards, in Triton. Arguments in capitals are fixed when they compile."""

@@ -54,7 +54,8 @@ def check_printed(expected, printed):
     "page", [page for page in PAGES if blocks(page, "python", "sh") and page not in ELSEWHERE]
 )
 def test_the_examples_run(page, towns, tmp_path, monkeypatch, capsys, request):
-    if not page.startswith("docs/jobs/"):  # A worked job brings its own data.
+    is_job = page.startswith("docs/jobs/")  # It brings its own data, and each script stands alone.
+    if not is_job:
         shutil.copytree(towns, tmp_path, dirs_exist_ok=True)
     if CENSUS in read(page):
         shutil.copy(request.getfixturevalue("shared_data") / "census" / CENSUS, tmp_path)
@@ -69,5 +70,5 @@ def test_the_examples_run(page, towns, tmp_path, monkeypatch, capsys, request):
         elif language == "sh":
             run_commands(text)
         else:
-            exec(compile(text, page, "exec"), names)
+            exec(compile(text, page, "exec"), {} if is_job else names)
         printed = capsys.readouterr().out

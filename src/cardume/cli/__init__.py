@@ -1,5 +1,7 @@
 """The `cardume` command. Numerical libraries load only once a command runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -49,10 +51,17 @@ def _reworded(error: CycloptsError) -> str:
     return f"{error.argument.name} is required."
 
 
+def _spare_the_collector() -> None:
+    """The libraries hold a million objects, which Python would search for garbage many times."""
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)  # While they load,
+    atexit.register(gc.freeze)  # and at exit.
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    _spare_the_collector()
     was_command = is_command.set(True)
     try:
         command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)

@@ -9,6 +9,7 @@ def render(chart: Any, format: Literal["png", "svg"]) -> bytes:
 
     if format not in ("png", "svg"):
         raise ValueError(f"Cannot draw a chart as {format!r}; choose png or svg.")
+    spec = chart.to_dict(validate=False)  # The tests check the charts against the schema.
     if format == "png":
-        return vl_convert.vegalite_to_png(chart.to_dict(), scale=2, allowed_base_urls=[])
-    return vl_convert.vegalite_to_svg(chart.to_dict(), allowed_base_urls=[]).encode()
+        return vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])
+    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()

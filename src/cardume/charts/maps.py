@@ -5,6 +5,7 @@ from typing import Any
 
 import altair as alt
 import numpy as np
+from altair.utils.schemapi import debug_mode
 from numpy.typing import ArrayLike
 
 from cardume.charts.atlas import Atlas
@@ -21,6 +22,7 @@ AMONG_OTHERS = 460, 500
 """The most pixels that a map takes, across and down."""
 
 
+@debug_mode(False)  # Or Altair would check every part against its schema.
 def cluster_map(
     places: Any,
     labels: ArrayLike,
@@ -67,6 +69,7 @@ def cluster_map(
     return _finished(chart, title, notes + _notes(places, labels))
 
 
+@debug_mode(False)
 def side_by_side(places: Any, labels_by_title: Mapping[str, ArrayLike]) -> alt.ConcatChart:
     """Draw several partitions of the same places, with one legend.
 

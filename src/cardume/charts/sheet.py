@@ -32,13 +32,27 @@ def fitted(shapes: Shapes, crs: Any, width: int, height: int) -> Sheet:
     xy = shapely.get_coordinates(shapes)
     globe = Places(shapes, crs).globe
     project, metres = _equal_area(xy, globe) if globe else (np.asarray, _unit_length(xy, crs))
-    xy = project(xy)
-    low, span = xy.min(axis=0), np.ptp(xy, axis=0)
+    low, high = _extent(np.vstack([_extent(project(part)) for part in _in_parts(xy)]))
+    span = high - low
     shrink = (span / (np.array([width, height]) * GRAIN - 2 * MARGIN)).max() or 1.0
     size = np.maximum(span / shrink + 2 * MARGIN, 100 * GRAIN)
     corner = (size - span / shrink) / 2
     scale = metres * shrink if metres and span.any() else None
-    return Sheet(lambda xy: (project(xy) - low) / shrink + corner, size, scale)
+
+    def place(xy: Floats) -> Floats:
+        return np.vstack([(project(part) - low) / shrink + corner for part in _in_parts(xy)])
+
+    return Sheet(place, size, scale)
+
+
+def _in_parts(xy: Floats) -> list[Floats]:
+    """Projecting makes a dozen working arrays, which should stay in the processor's cache."""
+    return np.array_split(xy, 1 + len(xy) // 10_000)
+
+
+def _extent(xy: Floats) -> Floats:
+    x, y = xy.T
+    return np.array([[x.min(), y.min()], [x.max(), y.max()]])
 
 
 def _equal_area(lonlat: Floats, globe: Globe) -> tuple[Callable[[Floats], Floats], float | None]:

@@ -44,7 +44,7 @@ class Globe(NamedTuple):
 
 def directions(points: Floats) -> Floats:
     """Scale points in space to length 1."""
-    return points / np.linalg.norm(points, axis=-1, keepdims=True)
+    return points / np.sqrt(np.einsum("...i,...i", points, points))[..., None]
 
 
 def facing(point: Floats) -> Floats:

@@ -40,7 +40,7 @@ def save_result(result: "Result", targets: Targets, report: bool) -> list[Path]:
         if result._stream:
             saved = save_stream(stage, result._stream, result._labelling, targets)
         else:
-            saved = save_table(stage, source, result._added(), result.map, targets)
+            saved = save_table(stage, source, result._added(), lambda: result._map, targets)
         stage(files["model"]).write_text(as_json(result._labelling.model), "utf-8", newline="")
         table = _every_profile(result)
         write_table(table, table.columns, stage(files["profiles"]))

@@ -41,7 +41,7 @@ def charts_of(comparison: "Comparison") -> Charts:
             confusion_grids(tables),
         )
     if comparison.k > 1 and comparison._source.has_places:
-        makers["map"] = lambda: Figure("Maps", "Each method's best run.", comparison.map())
+        makers["map"] = lambda: Figure("Maps", "Each method's best run.", comparison._map)
     makers["scatter"] = partial(_scatter, comparison)
     if comparison.choice:
         makers["k"] = partial(over_k, comparison.choice, comparison.k, len(comparison._data.rows))

@@ -63,7 +63,7 @@ def _map(result: "Result") -> Figure:
     caption = "Each place has the color of its cluster."
     caption += " Dotted lines join islands to their nearest neighbors." * bool(result.links)
     caption += " Grey places are in no cluster." * (not result.labels.all())
-    return Figure("Map", caption, result.map())
+    return Figure("Map", caption, result._map)
 
 
 def _profiles(result: "Result", most: int) -> Figure:

@@ -102,6 +102,11 @@ class Comparison(Tested):
         return side_by_side(places, self.labels)
 
     @cached_property
+    def _map(self) -> Any:
+        """The image and the report share this one."""
+        return self.map()
+
+    @cached_property
     def charts(self) -> "Charts":
         """The report's Altair charts by name, for a notebook or to save as PNG or SVG."""
         from cardume.api.pages.comparison_page import charts_of
@@ -140,7 +145,7 @@ class Comparison(Tested):
         if self._confusions:
             tables["confusion"] = self._confusion_cells()
         with together() as stage:
-            saved = save_table(stage, self._source, pl.DataFrame(added), self.map, targets)
+            saved = save_table(stage, self._source, pl.DataFrame(added), lambda: self._map, targets)
             for name, table in tables.items():
                 write_table(table, table.columns, stage(targets.files[name]))
             stage.remove(targets.files["confusion"])  # An earlier one would pass for this one's.

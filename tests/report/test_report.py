@@ -11,9 +11,9 @@ from cardume.api.files.targets import CHARTS
 from cardume.api.pages import gallery
 from cardume.api.pages.result_page import for_reader
 from cardume.charts.curves import progress
-from cardume.charts.scatter import principal_components
 from cardume.cli import main
 from cardume.report import bundle, page
+from cardume.workflow.arithmetic.components import principal_components
 from cardume.workflow.judge import plain
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial import Voronoi
 
 from cardume.explorer.scenes import Axis, Scene
+from cardume.workflow.arithmetic.components import principal_components
 
 _CORNERS = 60 * np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]])
 
@@ -75,8 +76,6 @@ def _decimals(rows: np.ndarray) -> int:
 
 
 def _principal(rows: np.ndarray) -> tuple[np.ndarray, list[Axis]]:
-    from cardume.charts.scatter import principal_components
-
     xy, shares = principal_components(rows)
     basis = (rows - rows.mean(axis=0)).T @ xy * (shares > 1e-12)
     basis /= np.where(basis.any(axis=0), np.linalg.norm(basis, axis=0), 1)

@@ -11,10 +11,11 @@ from altair.utils.schemapi import debug_mode
 from cardume.charts.curves import curves_over_k
 from cardume.charts.labels import sample
 from cardume.charts.parts import heading, styled
-from cardume.charts.scatter import Plane, principal_components
+from cardume.charts.scatter import Plane
 from cardume.diagnostics.choice import VERDICTS, Choice
 from cardume.report.contents import Figure
 from cardume.workflow.arithmetic.arrays import Indices
+from cardume.workflow.arithmetic.components import principal_components
 from cardume.workflow.arithmetic.figures import percent
 from cardume.workflow.prepare.rows import Prepared
 

@@ -3,16 +3,15 @@
 import numpy as np
 
 from cardume.metrics import confusion
-from cardume.workflow.arithmetic.arrays import Indices
+from cardume.workflow.arithmetic.arrays import Indices, groups
 
 
 def sample(labels: Indices, limit: int) -> Indices:
     """Draw rows at random, with a few of every cluster, in an order that buries no cluster."""
     shuffled = np.random.default_rng(0).permutation(len(labels))
-    by_cluster = np.argsort(labels[shuffled], kind="stable")
-    ranked = labels[shuffled][by_cluster]
-    is_sure = np.empty(len(labels), dtype=bool)
-    is_sure[by_cluster] = np.arange(len(labels)) - np.searchsorted(ranked, ranked) < 10
+    is_sure = np.zeros(len(labels), dtype=bool)
+    for members in groups(labels[shuffled]).values():
+        is_sure[members[:10]] = True
     return shuffled[np.argsort(~is_sure, kind="stable")[:limit][::-1]]
 
 

@@ -1,9 +1,12 @@
 """The kinds of array, and taking them in parts."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -18,6 +21,14 @@ def chunks(length: int, width: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, length, step))
 
 
+_thread_pools = cache(ThreadpoolController)
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """A chunk's products are so small that more threads would only spin, and hold up the rest."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
 def sample_of(length: int, size: int) -> Indices:
     """At most `size` positions, always the same ones."""
     return np.sort(np.random.default_rng(0).choice(length, min(size, length), replace=False))
@@ -25,6 +36,7 @@ def sample_of(length: int, size: int) -> Indices:
 
 def groups(labels: NDArray[np.integer]) -> dict[int, Indices]:
     """The positions of each label's rows, by rising label."""
-    order = np.argsort(labels, kind="stable")
+    is_short = len(labels) and -(2**15) <= labels.min() <= labels.max() < 2**15
+    order = np.argsort(labels.astype(np.int16) if is_short else labels, kind="stable")  # By radix.
     starts = np.flatnonzero(np.diff(labels[order])) + 1
     return {int(labels[part[0]]): part for part in np.split(order, starts) if len(part)}

@@ -4,15 +4,11 @@ import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cardume.blocks.memory import Blocks
 from cardume.blocks.nearest import nearest
-from cardume.workflow.arithmetic.arrays import (
-    Floats,
-    Labels,
-    chunks,
-    sample_of,
-)
+from cardume.workflow.arithmetic.arrays import Floats, Labels, chunks, one_blas_thread, sample_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -31,7 +27,7 @@ def nearest_by_known(rows: Floats, centers: Floats) -> tuple[Labels, Floats]:
     """
     labels, squares = np.empty(len(rows), np.int64), np.empty(len(rows))
     centers = np.ascontiguousarray(centers, np.float64)
-    has_blanks = np.isnan(rows @ np.zeros(rows.shape[1]))
+    has_blanks = _have_blanks(rows)
     if not has_blanks.all():
         complete = rows[~has_blanks] if has_blanks.any() else np.ascontiguousarray(rows)
         errors = np.empty(len(complete))
@@ -80,11 +76,16 @@ def prototypes_of(rows: Floats, donors: Floats | None = None) -> Floats:
 
 
 def filled_from(rows: Floats, prototypes: Floats) -> Floats:
-    filled = rows.copy()
-    for part in chunks(len(rows), max(prototypes.shape)):
-        labels = _nearest_partial(rows[part], prototypes)[0]
-        np.copyto(filled[part], prototypes[labels], where=np.isnan(rows[part]))
+    filled, partial = rows.copy(), np.flatnonzero(_have_blanks(rows))
+    for part in chunks(len(partial), max(prototypes.shape)):
+        some = rows[partial[part]]
+        estimates = prototypes[_nearest_partial(some, prototypes)[0]]
+        filled[partial[part]] = np.where(np.isnan(some), estimates, some)
     return filled
+
+
+def _have_blanks(rows: Floats) -> NDArray[np.bool_]:
+    return np.isnan(np.einsum("ij,j", rows, np.zeros(rows.shape[1])))
 
 
 def _donors(rows: Floats) -> Floats:
@@ -123,7 +124,8 @@ def _nearest_partial(rows: Floats, centers: Floats) -> tuple[Labels, Floats]:
     is_known, order = ~np.isnan(rows), np.lexsort(centers.T)
     origin = np.median(centers, axis=0)  # Products far from the origin would lose their digits.
     offsets, targets = np.where(is_known, rows - origin, 0), centers[order] - origin
-    scores = np.square(targets) @ is_known.T - (2 * targets) @ offsets.T
+    with one_blas_thread():
+        scores = np.square(targets) @ is_known.T - (2 * targets) @ offsets.T
     least = scores.min(axis=0)
     slack = 1e-13 * (abs(least) + np.einsum("ij,ij->i", offsets, offsets))
     labels = (scores <= least + slack).argmax(axis=0)
@@ -142,6 +144,6 @@ def known_means(rows: Floats, labels: Labels, centers: Floats, weights: Floats |
         owners, is_known = np.maximum(labels[part], 0), ~np.isnan(rows[part])
         says = np.ones(len(owners)) if weights is None else weights[part]
         members = csc_array((says, owners, np.arange(len(owners) + 1)), (len(centers), len(owners)))
-        sums += members @ np.where(is_known, rows[part] - centers[owners], 0)
+        sums += members @ np.where(is_known, rows[part] - centers.take(owners, axis=0), 0)
         masses += members @ is_known
     return centers + sums / np.where(masses > 0, masses, 1)

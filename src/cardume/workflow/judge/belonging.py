@@ -4,7 +4,14 @@ import numpy as np
 
 from cardume.diagnostics.stability import overlaps
 from cardume.estimators.genetic_kmeans import GeneticKMeans
-from cardume.workflow.arithmetic.arrays import Floats, Labels, chunks, groups, sample_of
+from cardume.workflow.arithmetic.arrays import (
+    Floats,
+    Labels,
+    chunks,
+    groups,
+    one_blas_thread,
+    sample_of,
+)
 from cardume.workflow.arithmetic.blanks import filled_from_similar, known_means, nearest_by_known
 from cardume.workflow.options.groups import RegionOptions, RunOptions, SearchOptions, first_given
 from cardume.workflow.prepare.rows import Prepared
@@ -26,7 +33,7 @@ def own_distances(rows: Floats, labels: Labels, centers: Floats) -> Floats:
     """From each row to the center that its label names, over the values that it has."""
     squares = np.empty(len(rows))
     for part in chunks(*rows.shape):
-        offsets = rows[part] - centers[labels[part]]
+        offsets = rows[part] - centers.take(labels[part], axis=0)
         offsets[np.isnan(offsets)] = 0
         squares[part] = np.einsum("ij,ij->i", offsets, offsets)
     return np.sqrt(squares)
@@ -43,8 +50,9 @@ def clarity_of(rows: Floats, labels: Labels, centers: Floats, distances: Floats)
         offsets = rows[part] - origin
         is_blank = np.isnan(offsets)
         offsets[is_blank] = 0
-        lengths = ~is_blank @ squares.T if is_blank.any() else squares.sum(axis=1)
-        scores = lengths - offsets @ (2 * targets.T)
+        with one_blas_thread():
+            lengths = ~is_blank @ squares.T if is_blank.any() else squares.sum(axis=1)
+            scores = lengths - offsets @ (2 * targets.T)
         scores[np.arange(len(scores)), labels[part]] = np.inf
         rivals[part] = scores.argmin(axis=1)
     others = own_distances(rows, rivals, centers)

@@ -252,9 +252,7 @@ def _spooled(parts: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def _filled(rows: Floats, prototypes: Floats | None) -> Floats:
-    if prototypes is not None and len(partial := np.flatnonzero(np.isnan(rows).any(axis=1))):
-        rows[partial] = filled_from(rows[partial], prototypes)
-    return rows
+    return rows if prototypes is None else filled_from(rows, prototypes)
 
 
 def _piece(

@@ -279,19 +279,21 @@ def commands():
 
     out, file = Path(SCRATCH.name, "targets"), table_file(million, 10**6)
     towns = SHARED / "portugal" / "municipalities_2009.gpkg"
-    given = "--columns=*_pct", "-k=5", "--map=png", "-o", out / "towns", "--force"
+    given = "--columns=*_pct", "-k=5", "--force", "-o"
     jobs = [
-        partial(command, "fit", towns, *given),
+        partial(command, "fit", towns, *given, out / "towns"),
+        partial(command, "fit", towns, *given, out / "drawn", "--map=png"),
         partial(command, "fit", file, "-k=10", "-o", out / "million", "--force"),
         partial(python, "-c", PEER, file, out / "peer.csv"),
     ]
-    jobs[0]()
+    jobs[1]()  # Whatever is compiled or cached once is not timed.
     laps = [[job() for job in jobs] for _ in range(3)]
-    portugal, ours, peer = (
+    portugal, drawn, ours, peer = (
         Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*laps, strict=True)
     )
     header("Job", "Cost", "Target")
-    row("Portugal, k = 5, with its map and report", portugal, "4 s")
+    row("Portugal, k = 5, with its GeoPackage and its report, which has the map", portugal, "4 s")
+    row("The same with `--map png`", drawn, "4 s")
     row("1,000,000 x 16 CSV, k = 10, with the tests for groups and the report", ours, "15 s")
     row("pandas and scikit-learn: read, scale, ten starts, write", peer, "")
     row("Their time over ours", f"{peer.seconds / ours.seconds:.1f}", "2")

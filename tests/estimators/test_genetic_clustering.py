@@ -10,7 +10,7 @@ from cardume.blocks.memory import Blocks
 from cardume.estimators.genetic_clustering import most_rows
 from cardume.evolution.budget import Budget
 from cardume.evolution.labels import LabelEncoding, gene_pool
-from cardume.kernels.cpu.genes import Rates
+from cardume.kernels.cpu.mating import Rates
 
 X = table("blobs", 90, 3, 0)
 

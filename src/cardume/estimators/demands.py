@@ -1,16 +1,21 @@
 """What arithmetic alone says about the number and sizes of clusters that a user asks for."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cardume.algorithms.limits import Limits
+from cardume.algorithms.restarts import Solution
 from cardume.estimators.located import ids_of
 from cardume.estimators.validation import check_amount, check_share
+from cardume.evolution.allotments import LimitedSearch
 from cardume.geo.ids import frame_order
 
 _NAMED = 5
+
+Demand = tuple[np.ndarray, Limits] | None  # The rows' sizes, and the limits on their sums.
 
 
 def check_sizes(size: ArrayLike | None, X: Any, length: int) -> np.ndarray:
@@ -118,9 +123,7 @@ def check_met(
     return totals
 
 
-def check_demand(
-    estimator: Any, X: Any, size: Any, length: int, count: int
-) -> tuple[np.ndarray, Limits] | None:
+def check_demand(estimator: Any, X: Any, size: Any, length: int, count: int) -> Demand:
     """Give the rows' sizes and the limits of an estimator that heeds no neighbors, if any."""
     settings = estimator.min_size, estimator.max_size, estimator.balance
     if size is None and all(setting is None for setting in settings):
@@ -129,6 +132,20 @@ def check_demand(
     limits = check_limits(*settings, sizes.sum() / count)
     possible_counts(count, sizes, limits, np.zeros(length, np.intp), "cluster")
     return sizes, limits
+
+
+def meets(solution: Solution, demand: Demand) -> bool:
+    return demand is None or demand[1].are_met(solution.labels, demand[0], len(solution.centers))
+
+
+def held_to(
+    demand: Demand, blocks: Any, free: Solution, search: Callable[[LimitedSearch], Solution]
+) -> tuple[Solution, np.ndarray | None]:
+    """Give a solution and its clusters' sizes. That is `free` itself, unless it breaks a limit."""
+    if demand is None:
+        return free, None
+    solution = free if meets(free, demand) else search(LimitedSearch(blocks, *demand, free))
+    return solution, check_met(solution.labels, *demand, len(free.centers), "cluster")
 
 
 def describe(limits: Limits) -> str:

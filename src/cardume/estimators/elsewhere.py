@@ -25,7 +25,7 @@ Local = Blocks | disk.DiskParts
 
 def open_rows(estimator: Any, X: Any, sample_weight: Any = None, *, is_fit: bool) -> Anywhere:
     """Check all but the values, and leave the rows where they are."""
-    if check_device(estimator.device):
+    if check_device(getattr(estimator, "device", "cpu")):
         if is_tensor(X):
             return tensor_parts(estimator, X, sample_weight, is_fit)
         if is_dask(X):

@@ -18,7 +18,8 @@ from cardume.evolution import fitness as fitnesses
 from cardume.evolution.budget import Budget
 from cardume.evolution.labels import MOST_CLUSTERS, Fitness, LabelEncoding, gene_pool
 from cardume.evolution.loop import evolve
-from cardume.kernels.cpu.genes import GenePool, Rates
+from cardume.kernels.cpu.genes import GenePool
+from cardume.kernels.cpu.mating import Rates
 
 _PUBLISHED_GENERATIONS = 15000
 _MOST_BYTES = 2**32
@@ -147,7 +148,7 @@ class GeneticClustering(NearestCenter):
         children = max(round(check_share("replacement", self.replacement) * size), 1)
         generations = check_count("generations", self.generations)
         self._check_size(blocks, count, size + children)
-        rates, rng = self._rates(blocks.length), check_generator(self.random_state)
+        rates, rng = self.rates_for(blocks.length), check_generator(self.random_state)
         graph = _checked_graph(graph, X, blocks.length) if self.fitness == "spatial" else None
         pool, budget = gene_pool(blocks, count, size, children, graph), Budget(generations, np.inf)
         fitness: Fitness | None
@@ -210,7 +211,8 @@ class GeneticClustering(NearestCenter):
         if genomes * (blocks.length + 8 * count * (blocks.width + 8)) > _MOST_BYTES:
             raise ValueError("The population would take over 4 GB. Lower population_size.")
 
-    def _rates(self, length: int) -> Rates:
+    def rates_for(self, length: int) -> Rates:
+        """Give the operators' settings for a table of so many rows."""
         mutation = min(0.01, 7.5 / length) if self.mutation == "auto" else self.mutation
         chances = check_share("crossover", self.crossover), check_share("mutation", mutation)
         return Rates(*chances, bool(self.align), bool(self.kmeans_step))

@@ -1,6 +1,5 @@
 """The default method: a genetic search for the global optimum of k-means."""
 
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from cardume.algorithms.restarts import Progress, Solution
 from cardume.estimators.base import report_spare_clusters
-from cardume.estimators.demands import check_demand, check_met
+from cardume.estimators.demands import check_demand, held_to, meets
 from cardume.estimators.located import BlendedCenter
 from cardume.estimators.resuming import resume
 from cardume.estimators.validation import check_choice, check_deadline
@@ -133,29 +132,24 @@ class GeneticKMeans(BlendedCenter):
             raise ValueError("A search under limits on size keeps no checkpoint. Leave that out.")
         checkpoint, rng, deadline = resume(self, both, deadline)
 
-        def fits(solution: Solution) -> bool:
-            return demand is None or demand[1].are_met(solution.labels, demand[0], count)
+        def search_within(limited: LimitedSearch) -> Solution:
+            solution = limited.evolve(effort, deadline, rng, progress)
+            self.evidence_ = limited.evidence
+            return solution
 
         # A quick look shows whether the limits bind at all.
-        quick = partial(find_optimum, both, count, "fast", np.inf, rng, lambda *_: None)
-        solution = quick()[0] if demand else None
-        if solution is None or (fits(solution) and not solution.is_interrupted):
-            solution, self.evidence_ = find_optimum(
+        free = demand and find_optimum(both, count, "fast", np.inf, rng, lambda *_: None)[0]
+        if free and free.is_interrupted:
+            raise KeyboardInterrupt
+        if not free or meets(free, demand):
+            free, self.evidence_ = find_optimum(
                 both, count, effort, deadline, rng, progress, checkpoint
             )
-        elif solution.is_interrupted:
-            raise KeyboardInterrupt
-        if is_nearest := fits(solution):
+        solution, self.sizes_ = held_to(demand, both, free, search_within)
+        if solution is free:
             report_spare_clusters(both, solution)
-        elif demand:
-            search = LimitedSearch(both, *demand, solution)
-            solution, self.evidence_ = (
-                search.evolve(effort, deadline, rng, progress),
-                search.evidence,
-            )
-        self.sizes_ = demand and check_met(solution.labels, *demand, count, "cluster")
         self.n_iter_ = solution.steps
         if not solution.is_interrupted:
             checkpoint.discard()
-        self._adopt(self._unmix(mixture, solution, is_nearest))
+        self._adopt(self._unmix(mixture, solution, solution is free))
         return self

@@ -16,7 +16,7 @@ from cardume.algorithms.seeding import PlusPlus, random_partition, random_rows
 from cardume.algorithms.summary import candidates
 from cardume.blocks.memory import Blocks
 from cardume.estimators.base import report_spare_clusters
-from cardume.estimators.demands import check_demand, check_met
+from cardume.estimators.demands import check_demand, held_to
 from cardume.estimators.located import BlendedCenter, Mixture
 from cardume.estimators.validation import (
     check_amount,
@@ -26,7 +26,6 @@ from cardume.estimators.validation import (
     check_generator,
     check_on_cpu,
 )
-from cardume.evolution.allotments import LimitedSearch
 
 _RANDOM_STARTS = {"random": random_rows, "random-partition": random_partition, "refined": refined}
 
@@ -169,16 +168,16 @@ class KMeans(BlendedCenter):
         rngs = rng.spawn(runs)
         demand = check_demand(self, X, size, blocks.length, count)
         progress = progress or (lambda *_: None)
-        solution = best_of(blocks, count, start, descend, rngs, stop, progress)
-        self.converged_ = solution.is_settled
-        self.n_iter_ = min(solution.steps - (not solution.is_settled), max_iter)
-        if is_nearest := demand is None or demand[1].are_met(solution.labels, demand[0], count):
+        free = best_of(blocks, count, start, descend, rngs, stop, progress)
+        self.converged_ = free.is_settled
+        self.n_iter_ = min(free.steps - (not free.is_settled), max_iter)
+        starts = [partial(lambda rng: blocks.nearest(start(rng)), rng) for rng in rngs[1:]]
+        solution, self.sizes_ = held_to(
+            demand, blocks, free, lambda search: search.restart(starts, progress)
+        )
+        if solution is free:
             report_spare_clusters(blocks, solution)
-        elif demand:
-            starts = [partial(lambda rng: blocks.nearest(start(rng)), rng) for rng in rngs[1:]]
-            solution = LimitedSearch(blocks, *demand, solution).restart(starts, progress)
-        self.sizes_ = demand and check_met(solution.labels, *demand, count, "cluster")
-        self._adopt(self._unmix(mixture, solution, is_nearest))
+        self._adopt(self._unmix(mixture, solution, solution is free))
         self.masses_ = solution.masses
         if self.verbose:
             for step, inertia in enumerate(self.history_[::2]):

@@ -10,12 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from cardume.algorithms import blending, som
 from cardume.algorithms.grid import Grid
-from cardume.algorithms.restarts import Progress, Solution, solution_for
+from cardume.algorithms.restarts import Progress, Solution
 from cardume.algorithms.summary import candidates
 from cardume.blocks.arrays import to_numpy
-from cardume.blocks.assignment import Assignment
 from cardume.blocks.memory import Blocks
-from cardume.blocks.parts import LABEL, Anywhere, assignment_for
+from cardume.blocks.parts import LABEL, Anywhere
 from cardume.estimators.base import NearestCenter
 from cardume.estimators.elsewhere import checked_rows
 from cardume.estimators.located import Mixture, check_points
@@ -28,7 +27,7 @@ from cardume.estimators.validation import (
     check_rows,
     check_share,
 )
-from cardume.evolution.optimum import find_optimum
+from cardume.evolution.units import merge_units
 from cardume.kernels.cpu.online import Window
 
 _LONGEST_SIDE = 2000
@@ -198,7 +197,7 @@ class SOM(NearestCenter):
         units = label(np.arange(grid.size, dtype=np.int32))
         merged = Solution(codebook.copy(), np.arange(grid.size, dtype=np.int32), quality.inertia)
         if self.n_clusters is not None:
-            merged = _merged(blocks, codebook, quality, self.n_clusters, rng)
+            merged = merge_units(blocks, codebook, quality, self.n_clusters, rng)
         solution, unit_labels = merged._replace(labels=label(merged.labels)), merged.labels
         self._grid, self.codebook_ = grid, codebook.reshape(*grid.shape, -1)
         self.unit_coordinates_ = places.reshape(*grid.shape, -1) if window else None
@@ -333,28 +332,3 @@ class SOM(NearestCenter):
             )
         rate = check_share("learning_rate", self.learning_rate)
         return som.online_stages(blocks, grid, codebook, radius, rate, steps, rng, window)
-
-
-def _merged(
-    blocks: Anywhere,
-    codebook: np.ndarray,
-    quality: som.Quality,
-    count: int,
-    rng: np.random.Generator,
-) -> Solution:
-    """Group whole units for the least sum of squares of their rows. Empty ones join the nearest."""
-    if (used := np.count_nonzero(quality.hits)) < count:
-        raise ValueError(
-            f"Only {used} of the map's units have rows, too few for {count} clusters. "
-            "Ask for fewer, or for a larger grid if the table has that many distinct rows."
-        )
-    rows = assignment_for(blocks, len(codebook))
-    tally = (
-        rows.tally_of(quality.units, codebook)
-        if isinstance(rows, Assignment)
-        else rows.tally(codebook)
-    )
-    units = Blocks(tally.means, quality.hits.astype(np.float64), blocks.threads)
-    labels = find_optimum(units, count, "normal", np.inf, rng, lambda *_: None)[0].labels
-    between = solution_for(units, labels, count)
-    return between._replace(inertia=tally.scatter + between.inertia)

@@ -13,7 +13,7 @@ from cardume.blocks.memory import Blocks
 from cardume.blocks.threads import run_all
 from cardume.evolution.budget import Budget
 from cardume.evolution.campaign import Campaign, Evidence
-from cardume.evolution.loop import Population, evolve, ranked
+from cardume.evolution.loop import Population, evolve, ranked, run_out
 
 _WORK = {"fast": 6e8, "normal": 5e9, "thorough": 4e10}  # For 20,000 rows.
 _AGREEMENT = 4
@@ -112,18 +112,16 @@ class LimitedSearch:
 
     def restart(self, starts: Sequence[Start], progress: Progress) -> Solution:
         """Descend from each start."""
-        budget = Budget(np.inf, np.inf)
-        encoding, waiting = (
-            self._encoding(self._demand, budget),
-            [lambda: self._free.labels, *starts],
-        )
+        encoding = self._encoding(self._demand, Budget(np.inf, np.inf))
+        waiting, done = [lambda: self._free.labels, *starts], 0
 
-        def batches() -> Generator[float, None, None]:
+        def batches() -> Generator[None, None, None]:
+            nonlocal done
             for done in range(0, len(waiting), self._blocks.threads):
                 self._offer(ranked(encoding.descend(waiting[done:][: self._blocks.threads])))
-                yield done / len(waiting)
+                yield
 
-        return self._run(batches(), progress)
+        return self._run(batches(), lambda: done / len(waiting), progress)
 
     def evolve(
         self, effort: str, deadline: float, rng: np.random.Generator, progress: Progress
@@ -132,16 +130,14 @@ class LimitedSearch:
         scale = self._blocks.length / 20_000
         work = _WORK[effort] * max(scale**0.3, scale / 10)
         budget = Budget(work if deadline == np.inf else np.inf, deadline)
-        return self._run(self._generations(budget, rng), progress)
+        return self._run(self._generations(budget, rng), budget.used, progress)
 
-    def _generations(
-        self, budget: Budget, rng: np.random.Generator
-    ) -> Generator[float, None, None]:
+    def _generations(self, budget: Budget, rng: np.random.Generator) -> Generator[None, None, None]:
         with budget.part(1.0) as whole:
             encoding = self._encoding(self._demand, whole)
             first = ranked(encoding.descend([lambda: self._free.labels]))
             self._offer(first)
-            yield budget.used()
+            yield
             size = max(_SAMPLE, _SAMPLE_PER_CLUSTER * self._count)
             is_sample = self._blocks.length > 1.5 * size
             with whole.part(0.5 if is_sample else 1.0) as part:
@@ -151,7 +147,7 @@ class LimitedSearch:
                 )
                 for population in campaign:
                     self._offer(first if is_sample else population)
-                    yield budget.used()
+                    yield
                 self.evidence = campaign.evidence()._replace(sampled=is_sample)
             if is_sample and campaign.winners and not whole.stop[0]:
                 affordable = int(min(whole.likely_work / 2 / first.genomes[0].work, _FINALISTS))
@@ -163,7 +159,7 @@ class LimitedSearch:
                     encoding, population, rng, np.inf if whole.is_timed else 4
                 ):
                     self._offer(generation)
-                    yield budget.used()
+                    yield
 
     def _encoding(self, demand: Demand, budget: Budget) -> AllotmentEncoding:
         return AllotmentEncoding(demand, self._count, budget, self._blocks.threads)
@@ -174,16 +170,13 @@ class LimitedSearch:
         if self._demand.allows(self._best.cost):
             self._history.append(self._best.cost * self._demand.unit)
 
-    def _run(self, shares: Generator[float, None, None], progress: Progress) -> Solution:
-        is_interrupted = False
-        try:
-            for share in shares:
-                progress(share, self._history[-1] if self._history else np.inf)
-        except KeyboardInterrupt:
-            shares.close()
-            if not self._history:
-                raise
-            is_interrupted = True
+    def _run(
+        self, search: Generator[None, None, None], share: Callable[[], float], progress: Progress
+    ) -> Solution:
+        def report() -> None:
+            progress(share(), self._history[-1] if self._history else np.inf)
+
+        is_interrupted = run_out(search, report, lambda: bool(self._history))
         assert self._best is not None
         return solution_for(self._blocks, self._best.labels, self._count)._replace(
             history=np.array(self._history), steps=len(self._history), is_interrupted=is_interrupted

@@ -9,8 +9,9 @@ from cardume.blocks.layout import aligned, padded
 from cardume.blocks.memory import Blocks
 from cardume.evolution.budget import Budget
 from cardume.evolution.loop import Population
-from cardume.kernels.cpu.genes import GENES, GenePool, Rates, breed_generation, score_new
+from cardume.kernels.cpu.genes import GENES, GenePool, score_new
 from cardume.kernels.cpu.jit import unchecked
+from cardume.kernels.cpu.mating import Rates, breed_generation
 
 MOST_CLUSTERS = 256  # A gene is one byte.
 

@@ -1,6 +1,6 @@
 """The one generational loop. What a genome is, and how it breeds, is up to its encoding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -75,3 +75,18 @@ def evolve(
         if population.costs[0] < streak.record * (1 - SAME_COST):
             streak.record, streak.stalled = population.costs[0], 0
         yield population
+
+
+def run_out(
+    search: Generator[None, None, None], report: Callable[[], None], has_result: Callable[[], bool]
+) -> bool:
+    """Report at each pause, and say whether Ctrl-C ended it. With no result yet, that is raised."""
+    try:
+        for _ in search:
+            report()
+    except KeyboardInterrupt:
+        search.close()
+        if not has_result():
+            raise
+        return True
+    return False

@@ -22,7 +22,7 @@ from cardume.evolution.campaign import Campaign, Evidence
 from cardume.evolution.centers import CenterEncoding
 from cardume.evolution.checkpoint import Checkpoint, state_of, wind
 from cardume.evolution.islands import archipelago
-from cardume.evolution.loop import evolve
+from cardume.evolution.loop import evolve, run_out
 
 EFFORTS = ("fast", "normal", "thorough")
 
@@ -208,20 +208,19 @@ def find_optimum(
         effort = effort_for(effort_name, blocks, count)
     budget = Budget(effort.work, deadline)
     search = _Search(blocks, count, effort, budget, rng, checkpoint or Checkpoint())
-    generations = iter(search)
     budget.on_wait = report = lambda: progress(budget.used(), search.history[-1])
-    try:
-        for _ in generations:
-            report()
+    solution = Solution(np.empty(0), np.empty(0), np.inf)
+
+    def generations() -> Generator[None, None, None]:
+        nonlocal solution
+        yield from search
         assignment = assignment_for(blocks, count)
         for step in lloyd(assignment, search.centers, _LAST_MOVES):
             if time.perf_counter() > deadline and step.is_full:
                 break
         solution = conclude(assignment, [step[1:3]], step)
-    except KeyboardInterrupt:
-        generations.close()
-        if not search.history:
-            raise
+
+    if run_out(generations(), report, lambda: bool(search.history)):
         solution = solution_at(blocks, search.centers)._replace(is_interrupted=True)
     history = np.array([*search.history, solution.inertia])
     return solution._replace(history=history, steps=len(search.history)), search.evidence

@@ -11,7 +11,7 @@ from cardume.algorithms.restarts import Progress
 from cardume.evolution.budget import Budget
 from cardume.evolution.campaign import Campaign, Evidence
 from cardume.evolution.checkpoint import Checkpoint
-from cardume.evolution.loop import evolve, ranked
+from cardume.evolution.loop import evolve, ranked, run_out
 from cardume.evolution.regions import RegionEncoding
 
 # Work for a thousand areas, and the searches that must agree for the rest to be called off.
@@ -53,16 +53,8 @@ class RegionSearch:
         def report() -> None:
             progress(self._budget.used(), self.history[-1] if self.history else math.inf)
 
-        self._budget.on_wait, generations = report, self._generations(counts)
-        try:
-            for _ in generations:
-                report()
-        except KeyboardInterrupt:
-            generations.close()
-            if not self.is_allowed:
-                raise
-            return True
-        return False
+        self._budget.on_wait = report
+        return run_out(self._generations(counts), report, lambda: self.is_allowed)
 
     @property
     def is_allowed(self) -> bool:

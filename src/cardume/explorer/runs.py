@@ -157,7 +157,7 @@ def _paper(scene: Scene, plane: Plane, state: State) -> Iterator[Frame]:
     pool = gene_pool(blocks, state.k, size, round(size * published.replacement))
     most = int(np.clip(_PAPER_VALUES / scene.rows.size, 100, _PAPER_GENERATIONS))
     most, patience = (min(most, 60), 5) if state.assisted else (most, _PAPER_PATIENCE)
-    encoding = LabelEncoding(pool, published._rates(blocks.length), None, Budget(most, np.inf))
+    encoding = LabelEncoding(pool, published.rates_for(blocks.length), None, Budget(most, np.inf))
     due = 0.0
     generations = evolve(encoding, encoding.spawn(size, rng), rng, patience)
     for generation, population in enumerate(generations):

@@ -1,4 +1,4 @@
-"""Breeding genomes with one gene a row, which holds the row's cluster.
+"""Genomes with one gene a row, which holds the row's cluster, and their costs.
 
 Each genome carries its clusters' sums, so a child costs only the genes in which it differs from
 its parent.
@@ -8,16 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardume.kernels.cpu.chance import random_bits, uniform
 from cardume.kernels.cpu.jit import inline, kernel, routine
 from cardume.kernels.cpu.rows import between
-from cardume.kernels.cpu.simd import bits, first_bit, full, load, multiply_add, store, total
+from cardume.kernels.cpu.simd import full, load, multiply_add, store, total
 
 GENES = 64  # Compared at once.
 _MASSLESS = 1e-9  # Of the lightest row's weight: what is left of an emptied cluster is rounding.
 _PRECISION_LEFT = 1e-7
-_UNRELATED = 0.1  # The chance that a patch gets any cluster, instead of a neighbor's.
-_SCALING = 0.2  # Linear scaling puts the worst genome this far from the average.
 
 
 class GenePool(NamedTuple):
@@ -38,14 +35,6 @@ class GenePool(NamedTuple):
     patch: np.ndarray  # (rows,): working space.
 
 
-class Rates(NamedTuple):
-    crossover: float
-    mutation: float
-    aligns: bool
-    takes_kmeans_step: bool
-    charge: float = 0.0  # What a split pair of neighbors costs in that step, as squared error.
-
-
 @inline
 def _add(pool: GenePool, slot: int, i: int, cluster: int, weight: float) -> None:
     pool.masses[np.uint32(slot), np.uint32(cluster)] += weight
@@ -55,7 +44,7 @@ def _add(pool: GenePool, slot: int, i: int, cluster: int, weight: float) -> None
 
 
 @inline
-def _set_gene(pool: GenePool, slot: int, i: int, cluster: int) -> None:
+def set_gene(pool: GenePool, slot: int, i: int, cluster: int) -> None:
     at, weight = (np.uint32(slot), np.uint32(i)), pool.weights[np.uint32(i)]
     _add(pool, slot, i, pool.genes[at], -weight)
     _add(pool, slot, i, cluster, weight)
@@ -63,7 +52,7 @@ def _set_gene(pool: GenePool, slot: int, i: int, cluster: int) -> None:
 
 
 @routine
-def _recount(pool: GenePool, slot: int) -> None:
+def recount_genome(pool: GenePool, slot: int) -> None:
     for cluster in range(pool.masses.shape[1]):
         pool.masses[slot, cluster] = 0.0
         for j in range(0, pool.rows.shape[1], 8):
@@ -73,7 +62,7 @@ def _recount(pool: GenePool, slot: int) -> None:
 
 
 @routine
-def _copy(pool: GenePool, source: int, target: int) -> None:
+def copy_genome(pool: GenePool, source: int, target: int) -> None:
     for i in range(0, pool.genes.shape[1], GENES):
         store(pool.genes, (target, i), load(pool.genes, (source, i)))
     for cluster in range(pool.masses.shape[1]):
@@ -83,7 +72,7 @@ def _copy(pool: GenePool, source: int, target: int) -> None:
 
 
 @routine
-def _means(pool: GenePool, slot: int, means: np.ndarray) -> None:
+def find_means(pool: GenePool, slot: int, means: np.ndarray) -> None:
     """Write a genome's means. An empty cluster's is NaN, and so never nearest."""
     for cluster in range(pool.masses.shape[1]):
         mass = pool.masses[slot, cluster]
@@ -93,7 +82,7 @@ def _means(pool: GenePool, slot: int, means: np.ndarray) -> None:
 
 
 @routine
-def _squared_error(pool: GenePool, slot: int) -> float:
+def squared_error(pool: GenePool, slot: int) -> float:
     error = pool.total_squares
     for cluster in range(pool.masses.shape[1]):
         mass, squares = pool.masses[slot, cluster], full(pool.sums, 0.0)
@@ -104,181 +93,21 @@ def _squared_error(pool: GenePool, slot: int) -> float:
             error -= total(squares) / mass
     if error > _PRECISION_LEFT * pool.total_squares:
         return error
-    _recount(pool, slot)  # The subtraction left little but rounding, so measure each row.
+    recount_genome(pool, slot)  # The subtraction left little but rounding, so measure each row.
     means, error = pool.sums[-1], 0.0
-    _means(pool, slot, means)
+    find_means(pool, slot, means)
     for i in range(pool.rows.shape[0]):
         if pool.weights[i]:
             error += pool.weights[i] * between(pool.rows, i, means, pool.genes[slot, i])
     return error
 
 
-@routine
-def _kmeans_step(pool: GenePool, slot: int, charge: float) -> None:
-    means, around = pool.sums[-1], pool.shared[-1]
-    _means(pool, slot, means)
-    for i in range(pool.rows.shape[0]):
-        nearest, least = int(np.int64(pool.genes[slot, i])), np.inf
-        if charge:
-            for cluster in range(means.shape[0]):
-                around[cluster] = 0
-            for at in range(pool.firsts[i], pool.firsts[i + 1]):
-                around[pool.genes[slot, pool.neighbors[at]]] += 1
-        for cluster in range(means.shape[0]):
-            square = between(pool.rows, i, means, cluster)
-            if charge:
-                square = pool.weights[i] * square - charge * around[cluster]
-            if square < least:
-                nearest, least = cluster, square
-        if nearest != pool.genes[slot, i]:
-            _set_gene(pool, slot, i, nearest)
-
-
-@routine
-def _align(pool: GenePool, model: int, slot: int) -> None:
-    """Rename a genome's clusters after the model's, taking the pairs that share most rows first."""
-    shared, count = pool.shared, pool.shared.shape[1]
-    names = shared[count]
-    for ours in range(count):
-        for theirs in range(count):
-            shared[ours, theirs] = 0
-    for i in range(pool.rows.shape[0]):
-        shared[pool.genes[slot, i], pool.genes[model, i]] += 1
-    is_renamed = False
-    for _ in range(count):
-        best = 0, 0
-        for ours in range(count):
-            for theirs in range(count):
-                if shared[ours, theirs] > shared[best]:
-                    best = ours, theirs
-        names[best[0]] = best[1]
-        is_renamed |= best[0] != best[1]
-        for other in range(count):
-            shared[best[0], other] = shared[other, best[1]] = -1
-    if is_renamed:
-        for i in range(pool.rows.shape[0]):
-            pool.genes[slot, i] = names[pool.genes[slot, i]]
-        _recount(pool, slot)
-
-
-@routine
-def _cross(pool: GenePool, sister: int, brother: int) -> None:
-    """Swap each gene with a chance of one half."""
-    for first in range(0, pool.genes.shape[1], GENES):
-        same = bits(load(pool.genes, (sister, first)) == load(pool.genes, (brother, first)))
-        swaps = ~same & np.int64(random_bits(pool.random))
-        while swaps:
-            i = first + first_bit(swaps)
-            swaps &= swaps - 1
-            hers, his = pool.genes[sister, i], pool.genes[brother, i]
-            _set_gene(pool, sister, i, his)
-            _set_gene(pool, brother, i, hers)
-
-
-@routine
-def _repaint(pool: GenePool, slot: int, i: int) -> None:
-    """Give a neighbor's cluster to row i, and to a patch of its own cluster around it.
-
-    Where split neighbors cost something, a lone gene can seldom change with gain.
-    """
-    genes, count, degree = (
-        pool.genes[slot],
-        pool.masses.shape[1],
-        pool.firsts[i + 1] - pool.firsts[i],
-    )
-    old = genes[i]
-    if degree and uniform(pool.random) > _UNRELATED:
-        new = int(
-            np.int64(genes[pool.neighbors[pool.firsts[i] + int(uniform(pool.random) * degree)]])
-        )
-    else:
-        new = int(uniform(pool.random) * count)
-    if new == old:
-        return
-    size = (pool.rows.shape[0] / count) ** (uniform(pool.random) ** 2) // 1  # Mostly small.
-    _set_gene(pool, slot, i, new)
-    pool.patch[0], done, found = i, 0, 1
-    while done < found < size:
-        for at in range(pool.firsts[pool.patch[done]], pool.firsts[pool.patch[done] + 1]):
-            other = pool.neighbors[at]
-            if genes[other] == old and found < size:
-                _set_gene(pool, slot, other, new)
-                pool.patch[found] = other
-                found += 1
-        done += 1
-
-
-@routine
-def _mutate(pool: GenePool, slot: int, rate: float) -> None:
-    """Give each gene a random cluster with a chance of `rate`, skipping straight to the next."""
-    stride, place = 1 / np.log1p(-rate), -1.0
-    while rate:
-        place += 1 + np.floor(np.log(1 - uniform(pool.random)) * stride)
-        if not place < pool.rows.shape[0]:
-            return
-        if pool.firsts.shape[0]:
-            _repaint(pool, slot, int(place))
-        else:
-            _set_gene(pool, slot, int(place), int(uniform(pool.random) * pool.masses.shape[1]))
-
-
-@routine
-def _lay_out_wheel(costs: np.ndarray, wheel: np.ndarray) -> None:
-    """Add up the chances of genomes ranked best first: scaled linearly, then turned upside down."""
-    finite, mean = 0, 0.0
-    while finite < wheel.shape[0] and costs[finite] < np.inf:
-        mean += costs[finite] - costs[0]
-        finite += 1
-    mean /= finite
-    span = costs[finite - 1] - costs[0]
-    slope = min(_SCALING / (span - mean), 1 / mean) if finite and 0 < mean < span else 0.0
-    running = 0.0
-    for rank in range(wheel.shape[0]):
-        if rank < finite:
-            running += 1 + slope * (span - (costs[rank] - costs[0]) - mean)
-        elif not finite:
-            running += 1
-        wheel[rank] = running
-
-
-@inline
-def _spin(pool: GenePool) -> int:
-    wheel = pool.wheel
-    target, low, size = uniform(pool.random) * wheel[wheel.shape[0] - 1], 0, wheel.shape[0]
-    while size > 1:
-        half = size >> 1
-        low += half if wheel[np.uint32(low + half - 1)] <= target else 0
-        size -= half
-    return low
-
-
 @kernel
 def score_new(pool: GenePool, slots: np.ndarray, errors: np.ndarray) -> None:
     """Sum up genomes whose genes were just written, and give their squared errors."""
     for at in range(slots.shape[0]):
-        _recount(pool, slots[at])
-        errors[at] = _squared_error(pool, slots[at])
-
-
-@kernel
-def breed_generation(pool: GenePool, rates: Rates, slots: np.ndarray, costs: np.ndarray) -> None:
-    """Breed children into the slots after the ranked population's, with their squared errors."""
-    size, spare = pool.wheel.shape[0], pool.genes.shape[0] - 1
-    _lay_out_wheel(costs, pool.wheel)
-    for at in range(size, slots.shape[0], 2):
-        twins = min(2, slots.shape[0] - at)
-        sister, brother = slots[at], slots[at + 1] if twins == 2 else spare
-        _copy(pool, slots[_spin(pool)], sister)
-        _copy(pool, slots[_spin(pool)], brother)
-        if uniform(pool.random) < rates.crossover:
-            if rates.aligns:
-                _align(pool, sister, brother)
-            _cross(pool, sister, brother)
-        for child in range(at, at + twins):
-            _mutate(pool, slots[child], rates.mutation)
-            if rates.takes_kmeans_step:
-                _kmeans_step(pool, slots[child], rates.charge)
-            costs[child] = _squared_error(pool, slots[child])
+        recount_genome(pool, slots[at])
+        errors[at] = squared_error(pool, slots[at])
 
 
 @kernel

@@ -59,7 +59,7 @@ def unchecked(compiled: Any) -> Callable[..., Any]:
 
     On a small table, looking up the types of two dozen arrays takes longer than the work.
     """
-    versions = list(compiled.overloads.values())
+    versions = list(dict.values(compiled.overloads))  # Its own method would hash each signature.
     return versions[0].entry_point if len(versions) == 1 else compiled
 
 

@@ -86,7 +86,7 @@ def warm_up():
         model.fit(X).transform(X)
     GeneticKMeans(3).fit(X[:, :1])
     Regions(3, effort="fast").fit(X, graph=shapes)
-    _ = cardume.fit, cardume.choose_k  # Imported, but not run: they use Polars.
+    _ = cardume.fit, cardume.compare, cardume.load  # Imported, but not run: they use Polars.
 
 
 def table_file(make, rows, suffix="csv", **how):

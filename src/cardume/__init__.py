@@ -5,7 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cardume import datasets, metrics
-    from cardume.api import Assignment, Comparison, Model, Result, compare, fit, load
+    from cardume.api.calls.compare import compare
+    from cardume.api.calls.fit import fit
+    from cardume.api.results.assignment import Assignment
+    from cardume.api.results.comparison import Comparison
+    from cardume.api.results.model import Model, load
+    from cardume.api.results.result import Result
     from cardume.diagnostics.choice import Choice, choose_k
     from cardume.estimators.genetic_clustering import GeneticClustering
     from cardume.estimators.genetic_kmeans import GeneticKMeans
@@ -38,20 +43,20 @@ __all__ = [
 
 # Names load on first use, so that `cardume --help` imports no numerical library.
 _HOMES = {
-    "Assignment": "cardume.api",
+    "Assignment": "cardume.api.results.assignment",
     "Choice": "cardume.diagnostics.choice",
-    "Comparison": "cardume.api",
+    "Comparison": "cardume.api.results.comparison",
     "GeneticClustering": "cardume.estimators.genetic_clustering",
     "GeneticKMeans": "cardume.estimators.genetic_kmeans",
     "KMeans": "cardume.estimators.kmeans",
-    "Model": "cardume.api",
+    "Model": "cardume.api.results.model",
     "Regions": "cardume.estimators.regions",
-    "Result": "cardume.api",
+    "Result": "cardume.api.results.result",
     "SOM": "cardume.estimators.som",
     "choose_k": "cardume.diagnostics.choice",
-    "compare": "cardume.api",
-    "fit": "cardume.api",
-    "load": "cardume.api",
+    "compare": "cardume.api.calls.compare",
+    "fit": "cardume.api.calls.fit",
+    "load": "cardume.api.results.model",
     "lonlat": "cardume.geo.places",
     "neighbors": "cardume.geo.neighbors",
 }

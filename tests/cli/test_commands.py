@@ -40,7 +40,7 @@ def test_compare_prints_the_tables_writes_them_and_keeps_an_earlier_result(run, 
     assert (status, err) == (0, "")
     assert re.search(r"paper-ga +1 .* 1\n", out) and out.count("Wrote") == 6
     assert pl.read_csv("out/labels.csv")["som"].to_list() == [1, 2, 1]
-    monkeypatch.setattr("cardume.api.compare", lambda *_, **__: pytest.fail("searched"))
+    monkeypatch.setattr("cardume.compare", lambda *_, **__: pytest.fail("searched"))
     status, _, err = run("compare in.csv -k 2 -o out")
     assert status == 1 and "--force" in err
 
@@ -103,7 +103,7 @@ def test_bad_input_gets_one_plain_error_and_no_output(run, tmp_path, line, statu
 
 def test_an_earlier_result_is_refused_before_the_search(run, monkeypatch):
     assert run("fit in.csv -k 2 -o out")[0] == run("fit in.csv -k 2 -o out --force")[0] == 0
-    monkeypatch.setattr("cardume.api.fit", lambda *_, **__: pytest.fail("searched"))
+    monkeypatch.setattr("cardume.fit", lambda *_, **__: pytest.fail("searched"))
     status, _, err = run("fit in.csv -k 2 -o out")
     assert status == 1 and "--force" in err
 
@@ -151,7 +151,7 @@ def test_ctrl_c_writes_the_best_so_far_and_exits_130(run, monkeypatch):
         return real_fit(*arguments, progress=press_ctrl_c, **options)
 
     real_fit = cardume.fit
-    monkeypatch.setattr("cardume.api.fit", interrupted_fit)
+    monkeypatch.setattr("cardume.fit", interrupted_fit)
     pl.DataFrame(np.random.default_rng(0).random((500, 2))).write_csv("wide.csv")
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
@@ -180,6 +180,16 @@ def test_every_public_name_loads_after_a_bare_import(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert all(hasattr(cardume, name) for name in cardume.__all__)
+
+
+def test_a_saved_model_is_used_without_loading_scikit_learn(run, tmp_path):
+    cardume.fit(tmp_path / "in.csv", 2).save(tmp_path / "a")
+    done = python(
+        "import sys; from cardume.cli import main; assert main(['name', 'a', '1=One']) == 0;"
+        "assert main('assign a in.csv -o b'.split()) == 0; assert 'sklearn' not in sys.modules",
+        tmp_path,
+    )
+    assert done.returncode == 0, done.stderr
 
 
 def test_files_need_neither_pandas_nor_pyarrow(run, tmp_path):

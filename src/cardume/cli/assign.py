@@ -35,10 +35,10 @@ def assign(
     memory
         The memory to stay within, such as 2GB. A larger file is read in passes.
     """
-    from cardume import api
+    from cardume import load
     from cardume.api.results.assignment import target_files
 
-    given, model = options.keywords(place, reading), api.load(folder)
+    given, model = options.keywords(place, reading), load(folder)
     # Refuse now what would be refused after reading a long file.
     targets = target_files(output, format, map, inputs=[file, given.get("boundaries")], force=force)
     with watching():

@@ -42,14 +42,14 @@ def compare(
     seeds
         How many times each method runs, on the seeds from --seed on.
     """
-    from cardume import api
+    from cardume import compare as compare_methods
     from cardume.api.results.comparison import target_files
 
     given = options.keywords(choice, place, run, reading)
     # Refuse now what would be refused after the long work.
     targets = target_files(output, map, charts, inputs=[file, given.get("boundaries")], force=force)
     with watching() as progress:
-        comparison = api.compare(
+        comparison = compare_methods(
             file,
             k,
             truth,

@@ -11,7 +11,7 @@ from cardume.cli.options import OUTPUT, K
 from cardume.cli.terminal import report, say, watching
 
 if TYPE_CHECKING:
-    from cardume.api import Result
+    from cardume import Result
 
 
 def demo(
@@ -34,13 +34,13 @@ def demo(
     import polars as pl
     from sklearn.datasets import load_wine
 
-    from cardume import api
+    from cardume import fit
 
     data = load_wine()
     wines = pl.DataFrame(data.data, schema=list(data.feature_names), orient="row")
     wines.insert_column(0, pl.Series("cultivar", ["ABC"[cultivar] for cultivar in data.target]))
     with watching() as progress:
-        result = api.fit(wines, k, progress=progress)
+        result = fit(wines, k, progress=progress)
     saved = _save(result, output, force) if output else []
 
     say("The UCI wine data, as shipped with scikit-learn: 178 wines from three cultivars.")

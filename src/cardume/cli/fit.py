@@ -44,7 +44,7 @@ def fit(
     format
         The format of the table.
     """
-    from cardume import api
+    from cardume import fit as fit_table
     from cardume.api.files.result_files import target_files
 
     given = options.keywords(choice, clusters, search, regions, place, run, large, reading)
@@ -52,7 +52,7 @@ def fit(
     inputs = [file, given.get("boundaries")]
     targets = target_files(output, format, map, charts, inputs=inputs, force=force)
     with watching() as progress:
-        result = api.fit(
+        result = fit_table(
             file, k, k_max=k_max, progress=progress, _on_reading=targets.check_suits, **given
         )
         saved = result.save_all(

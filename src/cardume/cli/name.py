@@ -16,10 +16,10 @@ def name(folder: options.Saved, /, *names: str) -> None:
     names
         Each a cluster's number or code, = and its name. Nothing after = takes a name away.
     """
-    from cardume import api
+    from cardume import load
     from cardume.workflow.model.naming import read_pairs
 
-    model = api.load(folder)
+    model = load(folder)
     if not names:
         return show(model, [])
     model = model.named(read_pairs(names))

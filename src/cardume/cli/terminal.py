@@ -14,7 +14,7 @@ from cardume.io.text import paragraphs, printable
 from cardume.workflow.options.spelling import with_flags
 
 if TYPE_CHECKING:
-    from cardume.api import Assignment, Comparison, Model, Result
+    from cardume import Assignment, Comparison, Model, Result
 
 INTERRUPTED = 130  # What shells report for Ctrl-C.
 QUIET_SECONDS = 1.5

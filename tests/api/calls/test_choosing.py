@@ -112,7 +112,7 @@ def test_a_given_k_runs_no_tests_until_they_are_wanted(monkeypatch):
     assert len(result.labels) == len(result.clarity) == 150 and len(result.profiles) == 3
 
 
-@pytest.mark.parametrize("step", ["diagnose", "belonging.stability_of", "belonging.clarity_of"])
+@pytest.mark.parametrize("step", ["diagnose", "resampling.stability_of", "belonging.clarity_of"])
 def test_ctrl_c_after_the_search_keeps_its_result(step, monkeypatch, tmp_path):
     def interrupt(*_):
         raise KeyboardInterrupt

@@ -10,7 +10,7 @@ import polars as pl
 
 from cardume.workflow.arithmetic.arrays import Floats
 from cardume.workflow.arithmetic.profiles import Profiles, largest_first
-from cardume.workflow.judge import belonging
+from cardume.workflow.judge import belonging, resampling
 from cardume.workflow.judge.choosing import Diagnosis, diagnose
 from cardume.workflow.model.classification import Cluster
 from cardume.workflow.model.portraits import Description, describe_clusters
@@ -63,8 +63,8 @@ class Examination:
     def stability(self) -> tuple[Floats, str | None]:
         """For each cluster of the top tier, or NaN; and the reason if none was measured."""
         labels, plan, found = self.tiers[0].labels, self.plan, None
-        if not (reason := belonging.why_not_resampled(labels, plan.search, plan.regions)):
-            found = self.tests.attempt(lambda: belonging.stability_of(self.data, labels, plan.run))
+        if not (reason := resampling.why_not_resampled(labels, plan.search, plan.regions)):
+            found = self.tests.attempt(lambda: resampling.stability_of(self.data, labels, plan.run))
         if found is None:
             return np.full(len(self.tiers[0].codes), np.nan), reason or "Ctrl-C was pressed"
         return found, None

@@ -53,6 +53,8 @@ def _to_polars(column: nw.Series[Any]) -> pl.Series:
         return column.to_native()
     if column.dtype.is_numeric() and not column.dtype.is_decimal() and not column.null_count():
         return pl.Series(column.to_numpy())
+    if column.dtype.is_float():
+        return pl.Series(column.to_numpy(), nan_to_null=True)
     missing = column.is_null().to_list()
     values = [None if gone else cell for cell, gone in zip(column.to_list(), missing, strict=True)]
     if column.dtype == nw.Categorical or column.dtype == nw.Enum:

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from functools import cache
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
@@ -27,6 +28,11 @@ _thread_pools = cache(ThreadpoolController)
 def one_blas_thread() -> AbstractContextManager[object]:
     """A chunk's products are so small that more threads would only spin, and hold up the rest."""
     return _thread_pools().limit(limits=1, user_api="blas")
+
+
+def known_values(column: pl.Series) -> Floats:
+    # Even with nothing to drop, Polars would plan a query, which tells on a wide table.
+    return (column.drop_nulls() if column.has_nulls() else column).to_numpy()
 
 
 def sample_of(length: int, size: int) -> Indices:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cardume.workflow.arithmetic.arrays import Floats, Indices, Labels
+from cardume.workflow.arithmetic.arrays import Floats, Indices, Labels, known_values
 
 
 class Profiles(NamedTuple):
@@ -103,7 +103,7 @@ def sums_of(
     whole = sizes if weights is None else np.bincount(labels, weights, k)
     (masses, centers), within = np.zeros((2, len(sizes), values.width)), np.zeros(values.width)
     for c, column in enumerate(values):
-        numbers, owners, says, counts = column.drop_nulls().to_numpy(), labels, weights, whole
+        numbers, owners, says, counts = known_values(column), labels, weights, whole
         if column.has_nulls():
             is_known = column.is_not_null().to_numpy()
             owners, says = labels[is_known], None if weights is None else weights[is_known]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from cardume.workflow.arithmetic.arrays import Floats
+from cardume.workflow.arithmetic.arrays import Floats, known_values
 from cardume.workflow.options.columns import Scale
 
 
@@ -90,7 +90,7 @@ def _counting(column: pl.Series, weights: Floats | None) -> tuple[Floats, Floats
     if weights is not None:
         counts = column.is_not_null().to_numpy() & (weights > 0)
         column, weights = column.filter(counts), weights[counts]
-    return column.drop_nulls().to_numpy(), weights
+    return known_values(column), weights
 
 
 def _fit_column(

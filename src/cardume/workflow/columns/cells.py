@@ -1,5 +1,7 @@
 """Make sure that a column holds nothing but numbers, or point to the cell at fault."""
 
+import math
+
 import polars as pl
 
 from cardume.io.table import Table
@@ -61,6 +63,7 @@ def checked(
         cell = cells[rows[0]]
         what = f"a blank ({cell!r})" if isinstance(cell, str) and cell.strip() else "a blank"
         raise fault(rows, what, "Fill in or remove such rows")
-    if len(rows := reading.values.is_infinite().arg_true()):
+    if {reading.values.min(), reading.values.max()} & {-math.inf, math.inf}:
+        rows = reading.values.is_infinite().arg_true()
         raise fault(rows, "an infinite value", "Correct or remove such rows")
     return reading.values

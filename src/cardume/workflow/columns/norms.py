@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from cardume.workflow.arithmetic.arrays import Floats
+from cardume.workflow.arithmetic.arrays import Floats, known_values
 
 SHARES = (0.05, 0.25, 0.5, 0.75, 0.95)
 MOST_ROWS = 100_000  # A sample of these settles a share to within half a point.
@@ -77,10 +77,10 @@ def _moved(known: Floats, norm: Norm, fitted: int) -> str | None:
 
 
 def _known(column: pl.Series) -> Floats:
-    known = column.drop_nulls()
+    known = known_values(column)
     if len(known) > MOST_ROWS:
-        known = known.gather(np.random.default_rng(0).integers(len(known), size=MOST_ROWS))
-    return np.sort(known.to_numpy().astype(np.float64))
+        known = known[np.random.default_rng(0).integers(len(known), size=MOST_ROWS)]
+    return np.sort(known.astype(np.float64))
 
 
 def _below(known: Floats, quantiles: Floats) -> Floats:

@@ -126,4 +126,5 @@ def snake_case(name: str) -> str:
 
 
 def _are_whole(values: pl.Series) -> bool:
-    return (values == values.floor()).all()
+    numbers = values.to_numpy()
+    return bool((numbers == numbers.round()).all())

@@ -84,11 +84,12 @@ def _wild_within(data: Prepared, column: int, sample: Indices) -> str | None:
     values, feature = data.values.to_series(column), data.preparation.features[column]
     if feature.transform or feature.level is not None or len(values) < 30:
         return None
-    if values.gather(sample).n_unique() < 10:  # A sparse count is not wild for being above 0.
+    squares = np.square((values - values.mean()).to_numpy())
+    squares[np.isnan(squares)] = 0
+    worst = squares.argmax()
+    if not squares[worst] > squares.sum() / 2:
         return None
-    squares = (values - values.mean()) ** 2
-    worst = squares.arg_max() or 0
-    if not squares[worst] > float(squares.sum()) / 2:
+    if values.gather(sample).n_unique() < 10:  # A sparse count is not wild for being above 0.
         return None
     return _wild_value(data, column, np.array([worst]), sample[sample != worst], "distorts")
 

@@ -99,6 +99,12 @@ def test_the_table_agrees_with_the_standard_scores():
     assert row["silhouette"] == pytest.approx(silhouette_score(X, best.labels_))
 
 
+def test_a_row_alone_in_its_cluster_has_scikit_learns_silhouette():
+    X = np.r_[rng().normal(size=(40, 2)), [[50, 50]]]
+    expected = silhouette_score(X, np.arange(41) // 40)
+    assert choose_k(X).table["silhouette"][1] == pytest.approx(expected)
+
+
 def test_a_large_table_is_sampled_but_every_row_counts_and_is_labelled():
     X, truth = (
         np.concatenate(each)

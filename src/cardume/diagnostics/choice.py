@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import pdist, squareform
-from sklearn.metrics import silhouette_score
 from threadpoolctl import threadpool_limits
 
 from cardume.algorithms.lloyd import Step, lloyd
@@ -149,14 +148,16 @@ def choose_k(
     most = min(k_max, len(specimen.rows) // 3, distinct)
     with threadpool_limits(1, "blas"):  # The products are tiny, and its threads would only spin.
         found = examine(specimen, most, rng, blocks.threads)
+        labels = found.shapes and _place(blocks, specimen, found.shapes)
+        table = _tabulate(blocks, specimen, found, rng)
     return Choice(
         found.k,
         found.reason,
         found.runner_up,
         found.verdict,
         found.warnings,
-        found.shapes and _place(blocks, specimen, found.shapes),
-        _tabulate(blocks, specimen, found, rng),
+        labels,
+        table,
         len(specimen.rows),
         found.may_be_more,
     )
@@ -175,10 +176,7 @@ def _tabulate(
     with np.errstate(divide="ignore", invalid="ignore"):
         ratios = (inertias[0] / inertias - 1) * (blocks.length - ks) / (ks - 1)
     distances = squareform(pdist(specimen.plain[:_SILHOUETTE_ROWS]))
-    silhouettes = [
-        silhouette_score(distances, labels, metric="precomputed") if np.ptp(labels) else np.nan
-        for labels in (each[:_SILHOUETTE_ROWS] for each in partitions)
-    ]
+    silhouettes = [_silhouette(distances, each[:_SILHOUETTE_ROWS]) for each in partitions]
     columns = {
         "k": ks,
         "inertia": inertias,
@@ -189,6 +187,18 @@ def _tabulate(
         "stability": np.where(ks > 1, found.stability, np.nan),
     }
     return pl.DataFrame(columns).fill_nan(None)
+
+
+def _silhouette(distances: np.ndarray, labels: np.ndarray) -> float:
+    """As scikit-learn's, which takes a Python call for each row."""
+    members = labels[:, None] == np.unique(labels)
+    if members.shape[1] == 1:
+        return np.nan
+    sums, sizes = distances @ members, members.sum(axis=0)
+    with np.errstate(invalid="ignore"):  # A row that is alone in its cluster scores 0.
+        own = sums[members] / (members @ sizes - 1)
+        other = np.where(members, np.inf, sums / sizes).min(axis=1)
+        return float(np.nan_to_num((other - own) / np.maximum(own, other)).mean())
 
 
 def _inertias(

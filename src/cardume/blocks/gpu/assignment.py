@@ -8,10 +8,12 @@ from triton import cdiv, next_power_of_2
 
 from cardume.blocks.assignment import Tally
 from cardume.blocks.gpu.card import Replay, processors, staging, working_on
-from cardume.blocks.gpu.nearest import TUNE, Labeller, fresh_marks
+from cardume.blocks.gpu.nearest import Labeller, fresh_marks
 from cardume.blocks.gpu.part import GpuBlocks
+from cardume.blocks.gpu.tiling import TUNE, tiling
+from cardume.blocks.layout import padded
 from cardume.kernels.gpu.assign import Marks
-from cardume.kernels.gpu.tally import FIGURES, NO_PEAK, Sums, add_moves, merge
+from cardume.kernels.gpu.tally import FIGURES, FIRST, NO_PEAK, Sums, add_moves, merge
 
 if TYPE_CHECKING:
     from cardume.blocks.gpu.parts import GpuParts
@@ -27,14 +29,14 @@ class GpuAssignment:
         self.blocks, self._count, width, frame = blocks, count, blocks.width, blocks.frame
         self._labeller = Labeller(frame, count, blocks.part_rows)
         self._marks = fresh_marks(blocks.length, blocks.card)
-        copies = min(next_power_of_2(cdiv(_LINES, count)), 64)
-        self._shape = {"WIDTH": width, "DEPTH": min(next_power_of_2(width), 64), "COPIES": copies}
+        copies = min(next_power_of_2(cdiv(TUNE.get("lines", _LINES), count)), 128)
+        self._tiling, pitch = tiling(width, count), FIRST.value + padded(width, 4)
         self._sums = Sums(
             anchors=frame.new_empty((count, width)),
-            peaks=frame.new_full((count, 2), NO_PEAK.value, dtype=torch.int32),
-            batch=frame.new_zeros((copies, count, width + 2), dtype=torch.int64),
-            lines=frame.new_zeros((count, width + 2)),
-            largest=frame.new_zeros((count, 2)),
+            peaks=frame.new_empty((count, 2), dtype=torch.int32),
+            batch=frame.new_zeros((copies, count, pitch), dtype=torch.int64),
+            lines=frame.new_empty((count, pitch)),
+            largest=frame.new_empty((count, 2)),
         )
         self._report = frame.new_zeros(count * (width + FIGURES) + 1)
         self._replay, self._moves, self._is_fresh = Replay(), 0, True
@@ -67,6 +69,7 @@ class GpuAssignment:
         self._marks.labels[rows] = -1
         self._sums.anchors[clusters] = anchors[clusters]
         self._sums.lines[clusters] = self._sums.largest[clusters] = 0
+        self._sums.peaks[clusters] = NO_PEAK.value
 
     def _step(self) -> tuple[np.ndarray, np.ndarray, int]:
         if self.blocks.is_resident:
@@ -81,34 +84,22 @@ class GpuAssignment:
         self._labeller.place()
         for part in self.blocks.each():
             marks = Marks(*(each[part.first_row :][: part.length] for each in self._marks))
-            self._labeller.run(part.table, marks)
+            self._labeller.run(part.table, part.packed, marks)
             self._add_moves(part, marks.labels)
 
     def _add_moves(self, part: GpuBlocks, labels: torch.Tensor) -> None:
-        lists, count, sums, shape = self._labeller.lists, self._count, self._sums, self._shape
-        bits, rows = (
-            62 - part.length.bit_length(),
-            min(TUNE["add"].get("cells", 1024) // shape["DEPTH"], 128),
+        lists, sums, (copies, count, pitch) = (
+            self._labeller.lists,
+            self._sums,
+            self._sums.batch.shape,
         )
-        grid = (
-            min(
-                cdiv(part.length, rows), TUNE["add"].get("waves", 8) * processors(self.blocks.card)
-            ),
-            2,
-        )
-        for finds_peaks in True, False:
-            add_moves[grid](
-                part.table,
-                part.weights,
-                labels,
-                lists,
-                sums,
-                count,
-                bits,
-                finds_peaks,
-                ROWS=rows,
-                **shape,
-            )
+        bits = min(62 - part.length.bit_length(), 50)
+        arguments = part.table, part.weights, labels, lists, sums, count, pitch, copies, bits
+        for name, sides in ("peaks", 1), ("add", 2):
+            launch = self._tiling[name]
+            grid = launch.grid(part.length, processors(self.blocks.card)), sides
+            add_moves[grid](*arguments, FINDS_PEAKS=sides == 1, **launch.options)
+        centers, span = self._labeller.screen.centers, launch.options["SPAN"]
         merge[count,](
-            sums, self._labeller.screen.centers, lists.counts, self._report, bits, **shape
+            sums, centers, lists.counts, self._report, pitch, bits, part.width, span, copies
         )

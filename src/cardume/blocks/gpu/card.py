@@ -81,20 +81,23 @@ class Replay:
     """Makes the same launches again and again. From the second time on, they are one graph."""
 
     def __init__(self) -> None:
-        self._is_compiled, self._graph = False, None
+        self._graph: Any = None
 
     def __call__(self, launch: Callable[[], None]) -> None:
-        if IS_INTERPRETED or not self._is_compiled:
-            launch()
-            self._is_compiled = True
+        if self._graph:
+            self._graph.replay()
             return
-        if self._graph is None:
-            graph = torch.cuda.CUDAGraph()
-            with torch.cuda.stream(torch.cuda.Stream()):
-                graph.capture_begin(capture_error_mode="thread_local")
-                try:
-                    launch()
-                finally:
-                    graph.capture_end()
-            self._graph = graph
-        self._graph.replay()
+        launch()
+        if not IS_INTERPRETED:  # The card is busy meanwhile, so recording costs little.
+            self._graph = _recorded(launch)
+
+
+def _recorded(launch: Callable[[], None]) -> Any:
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        graph.capture_begin(capture_error_mode="thread_local")
+        try:
+            launch()
+        finally:
+            graph.capture_end()
+    return graph

@@ -1,6 +1,7 @@
 """A table for the GPU. The parts that fit stay on the card, and the rest come for each pass."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,9 @@ import torch
 
 from cardume.blocks.arrays import to_numpy
 from cardume.blocks.gpu.assignment import GpuAssignment
-from cardume.blocks.gpu.card import current_card, free_bytes, upload, working_on
+from cardume.blocks.gpu.card import current_card, free_bytes, working_on
 from cardume.blocks.gpu.part import GpuBlocks
-from cardume.blocks.layout import MEGABYTE
+from cardume.blocks.layout import MEGABYTE, padded
 from cardume.blocks.memory import Blocks, frame_sample
 from cardume.blocks.parts import Parts
 
@@ -34,22 +35,18 @@ class GpuParts(Parts):
         self.length, self.width = table.shape
         self.threads, self._hand_back = threads, hand_back
         self.card = table.device if hand_back else current_card()
-        self.part_rows = min(_rows_in_a_part(self.width * table.itemsize), self.length)
+        self.part_rows = min(_rows_in_a_part(self.width * max(table.itemsize, 4)), self.length)
         with working_on(self.card):
             origin, scale = Blocks(to_numpy(frame_sample(table))).frame
             self.frame = torch.tensor(np.append(origin[: self.width], scale), device=self.card)
-            self._parts = list(self._cut(table, weights))
-        self.is_resident = all(
-            not isinstance(array, np.ndarray) for part in self._parts for array in part
-        )
+            whole = GpuBlocks(table, weights, self.frame, threads, 0)
+            self._parts = list(whole.cut(self.part_rows))
+            self._kept_rows = self._rows_that_fit(table, weights)
+        self.is_resident = self.length <= self._kept_rows
 
-    def each(self, most_rows: int | None = None) -> Iterator[GpuBlocks]:
-        step = most_rows or self.part_rows
-        for number, (table, weights) in enumerate(self._parts):
-            for at in range(0, len(table), step):
-                some = None if weights is None else weights[at : at + step]
-                first_row = number * self.part_rows + at
-                yield GpuBlocks(table[at : at + step], some, self.frame, self.threads, first_row)
+    def each(self) -> Iterator[GpuBlocks]:
+        for part in self._parts:
+            yield part if part.first_row + part.length <= self._kept_rows else copy(part)
 
     def map(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
         with working_on(self.card):
@@ -62,8 +59,10 @@ class GpuParts(Parts):
                 joined = self.frame.new_empty(shape, dtype=getattr(torch, like.dtype.name))
             else:
                 joined = torch.from_numpy(np.empty(shape, like.dtype))
-            for part in self.each(_rows_in_a_part(8 * like.size)):
-                joined[part.first_row :][: part.length] = function(part, *arguments)
+            for whole in self.each():
+                most_rows = _rows_in_a_part(8 * like.size)
+                for part in whole.cut(most_rows) if whole.length > most_rows else [whole]:
+                    joined[part.first_row :][: part.length] = function(part, *arguments)
             return self.handed_back(joined)
 
     def handed_back(self, result: torch.Tensor) -> Any:
@@ -73,19 +72,13 @@ class GpuParts(Parts):
         with working_on(self.card):
             return GpuAssignment(self, count)
 
-    def _cut(self, table: Any, weights: np.ndarray | None) -> Iterator[tuple[Any, Any]]:
-        """Send as many parts to the card as leave room to work."""
-        row_bytes = (0 if self._hand_back else table[0].nbytes) + 8 * (weights is not None)
-        room = free_bytes(self.card) - _SPARE_BYTES if row_bytes else np.inf
-        room -= _KEPT_BYTES * self.length + _WORKING_BYTES * self.part_rows
-        if row_bytes * self.length > room:
-            room -= row_bytes * self.part_rows  # For the part that is passing through.
-        for at in range(0, self.length, self.part_rows):
-            rows = slice(at, min(at + self.part_rows, self.length))
-            part = table[rows], None if weights is None else weights[rows]
-            if row_bytes * rows.stop <= room:
-                part = tuple(upload(array, self.card, self.threads) for array in part)
-            yield part
+    def _rows_that_fit(self, table: Any, weights: np.ndarray | None) -> float:
+        """Count those that can stay on the card, with their packed form, and leave room to work."""
+        row_bytes = 2 * padded(self.width, 8) + 8 + 8 * (weights is not None)
+        row_bytes += 0 if self._hand_back else self.width * table.itemsize
+        room = free_bytes(self.card) - _SPARE_BYTES
+        rows = (room - _KEPT_BYTES * self.length - _WORKING_BYTES * self.part_rows) / row_bytes
+        return rows if rows >= self.length else rows - self.part_rows  # One is passing through.
 
 
 def _rows_in_a_part(row_bytes: int) -> int:

@@ -45,7 +45,7 @@ class GpuPlusPlus:
             )
 
             def step() -> None:
-                try_centers[self._tiles,](pool, len(pool.columns), trials, rows, num_warps=2)
+                try_centers[self._tiles,](pool, len(pool.columns), trials, rows)
                 choose[1,](pool, self._tiles, trials, rows, most_tiles, num_warps=8)
 
             replay = Replay()

@@ -1,4 +1,4 @@
-"""Give every row its nearest center, exactly: pick the rows in doubt, scan them, settle near ties.
+"""Give every row its nearest center: pick the rows in doubt, scan them, and judge the result.
 
 Each kernel works through a list that the one before has made. The order of a list varies from run
 to run, and nothing depends on it.
@@ -9,13 +9,11 @@ from typing import Any, NamedTuple
 import triton
 import triton.language as tl
 
-from cardume.kernels.gpu.exact import square
-from cardume.kernels.gpu.screen import LOOSE, Screen, rival_residual, screened, slack, survey
+from cardume.kernels.gpu.screen import Packed, Screen, bounds, halves_of, screened
 
 PICKED, UNSURE, MOVED = tl.constexpr(0), tl.constexpr(1), tl.constexpr(2)
+INFINITY = tl.constexpr(float("inf"))
 _LAST = tl.constexpr(2**31 - 1)
-_INFINITY = tl.constexpr(float("inf"))
-_LANES = tl.constexpr(8)  # Rivals of one row that are measured at once.
 
 
 class Marks(NamedTuple):
@@ -30,6 +28,9 @@ class Lists(NamedTuple):
 
     counts: Any
     picked: Any
+    seeming: Any  # For each picked row, the center that screens best,
+    best: Any  # and the bits of the two least squares.
+    second: Any
     unsure: Any
     moved: Any
     left: Any  # The cluster that each moved row was in.
@@ -43,7 +44,7 @@ def _reserve(count: tl.tensor, wanted: tl.tensor) -> tl.tensor:
 
 
 @triton.jit
-def _relabel(
+def relabel(
     marks: Marks, lists: Lists, rows: tl.tensor, labels: tl.tensor, mask: tl.tensor
 ) -> None:
     before = tl.load(marks.labels + rows)
@@ -60,16 +61,15 @@ def pick(screen: Screen, marks: Marks, lists: Lists, length: int, ROWS: tl.const
     """List the rows whose lead the centers' moves may have used up."""
     rows = tl.program_id(0) * ROWS + tl.arange(0, ROWS)
     labels = tl.load(marks.labels + rows, rows < length, -1)
-    allowances = tl.load(screen.allowances + labels, labels >= 0, _INFINITY)
+    allowances = tl.load(screen.allowances + labels, labels >= 0, INFINITY)
     is_due = (rows < length) & ~(tl.load(marks.leads + rows, rows < length, 0.0) > allowances)
     tl.store(lists.picked + _reserve(lists.counts + PICKED, is_due), rows, is_due)
 
 
 @triton.jit(do_not_specialize=["count"])
 def scan(
-    table: tl.tensor,
+    packed: Packed,
     screen: Screen,
-    marks: Marks,
     lists: Lists,
     barred: tl.tensor,
     count: int,
@@ -78,92 +78,61 @@ def scan(
     ROWS: tl.constexpr,
     TILE: tl.constexpr,
 ) -> None:
-    """Label the picked rows that the screen is sure of, and list the others.
+    """Screen the picked rows against every center, but for the one that `barred` may name.
 
-    `barred` is None, or names a center that each row must pass over.
+    The runner-up is in another tile than the best, or in another lane. So it is enough to know the
+    least square of each tile and of each lane. Squares order as their bits do.
     """
     total, lanes = tl.load(lists.counts + PICKED), tl.arange(0, TILE)
     for start in range(tl.program_id(0) * ROWS, total, tl.num_programs(0) * ROWS):
         at = start + tl.arange(0, ROWS)
-        present, rows = at < total, tl.load(lists.picked + tl.minimum(at, total - 1))
-        halves, lengths, residuals = survey(table, screen.frame, rows, WIDTH, DEPTH)
-        best = tl.full((ROWS,), _LAST, tl.int32)
+        rows = tl.load(lists.picked + at, at < total, 0)
+        halves, lengths = halves_of(packed, rows, 0, WIDTH, DEPTH), tl.load(packed.lengths + rows)
+        by_lane, best = tl.full((ROWS, TILE), _LAST, tl.int32), tl.full((ROWS,), _LAST, tl.int32)
         second, tile = best, tl.zeros((ROWS,), tl.int32)
         for first in range(0, count, TILE):
-            squares = screened(table, screen, rows, halves, lengths, first + lanes, WIDTH, DEPTH)
-            # Squares order as their bits do, and the last bits can carry the center's number.
-            keys = squares.to(tl.int32, bitcast=True) & -TILE | lanes[None, :]
+            slots = first + lanes
+            squares = screened(packed, screen, rows, halves, lengths, slots, WIDTH, DEPTH)
+            bits = squares.to(tl.int32, bitcast=True)
             if barred is not None:
-                keys = tl.where(
-                    first + lanes[None, :] == tl.load(barred + rows)[:, None], _LAST, keys
-                )
-            least = tl.min(keys, 1)
-            # Counted from just past the least, the least itself wraps round to the end.
-            step = tl.min((keys + ~least[:, None]).to(tl.uint32, bitcast=True), 1)
-            next_least = step.to(tl.int32, bitcast=True) + least + 1
-            second = tl.minimum(tl.minimum(second, next_least), tl.maximum(best, least))
-            tile = tl.where(least < best, first, tile)
-            best = tl.minimum(best, least)
-
-        labels = tile + (best & (TILE - 1))
-        blur = 2.1 * slack(WIDTH) * (lengths + tl.load(screen.lengths + labels))
-        near = tl.sqrt(tl.maximum(best, 0).to(tl.float32, bitcast=True) + blur)
-        far = tl.sqrt(tl.maximum(second, 0).to(tl.float32, bitcast=True))
-        upper = (near + residuals + tl.load(screen.residuals + labels)) * (1 + LOOSE)
-        lower = far * (1 - LOOSE) - residuals - rival_residual(screen, lengths, far, WIDTH)
-        is_sure = lower > upper
-        lead = (lower - upper + tl.load(screen.allowances + labels)) * (1 - 2.4e-7)
-        reach = upper + residuals
-        reach = (reach + 1.01 * rival_residual(screen, lengths, reach, WIDTH)) * (1 + LOOSE)
-        tl.store(marks.leads + rows, tl.where(is_sure, lead, reach * reach), present)
-        is_unsure = present & ~is_sure
-        tl.store(lists.unsure + _reserve(lists.counts + UNSURE, is_unsure), rows, is_unsure)
-        _relabel(marks, lists, rows, labels, present & is_sure)
+                bits = tl.where(slots[None, :] == tl.load(barred + rows)[:, None], _LAST, bits)
+            by_lane, least = tl.minimum(by_lane, bits), tl.min(bits, 1)
+            second = tl.minimum(second, tl.maximum(best, least))
+            tile, best = tl.where(least < best, first, tile), tl.minimum(best, least)
+        keys = by_lane & -TILE | lanes[None, :]
+        least = tl.min(keys, 1)
+        # Counted from just past the least, the least itself wraps round to the end.
+        step = tl.min((keys + ~least[:, None]).to(tl.uint32, bitcast=True), 1)
+        second = tl.minimum(second, step.to(tl.int32, bitcast=True) + least + 1)
+        tl.store(lists.seeming + at, tile + (least & (TILE - 1)), at < total)
+        tl.store(lists.best + at, tl.maximum(best, 0), at < total)
+        tl.store(lists.second + at, tl.maximum(second, 0), at < total)
 
 
-@triton.jit(do_not_specialize=["count"])
-def settle(
-    table: tl.tensor,
+@triton.jit
+def judge(
+    packed: Packed,
     screen: Screen,
     marks: Marks,
     lists: Lists,
-    barred: tl.tensor,
-    count: int,
     WIDTH: tl.constexpr,
-    DEPTH: tl.constexpr,
     ROWS: tl.constexpr,
-    TILE: tl.constexpr,
 ) -> None:
-    """Label the unsure rows in float64, among the centers screened within their limit.
-
-    The lowest number wins a tie, and a row with no finite distance gets -1.
-    """
-    total = tl.load(lists.counts + UNSURE)
+    """Label the picked rows that the screen is sure of, and list the others."""
+    total = tl.load(lists.counts + PICKED)
     for start in range(tl.program_id(0) * ROWS, total, tl.num_programs(0) * ROWS):
         at = start + tl.arange(0, ROWS)
-        present, rows = at < total, tl.load(lists.unsure + tl.minimum(at, total - 1))
-        halves, lengths, _ = survey(table, screen.frame, rows, WIDTH, DEPTH)
-        limits = tl.load(marks.leads + rows)
-        least = tl.full((ROWS, _LANES), _INFINITY, tl.float64)
-        nearest = tl.full((ROWS, _LANES), -1, tl.int32)
-        for first in range(0, count, TILE):
-            slots = first + tl.arange(0, TILE)
-            squares = screened(table, screen, rows, halves, lengths, slots, WIDTH, DEPTH)
-            is_rival = ~(squares > limits[:, None]) & (slots < count)[None, :] & present[:, None]
-            if barred is not None:
-                is_rival &= slots[None, :] != tl.load(barred + rows)[:, None]
-            # Each lane gets every eighth center, as the bits of one word.
-            bits = is_rival.to(tl.int32) << (tl.arange(0, TILE) // _LANES)[None, :]
-            words = tl.sum(tl.reshape(bits, (ROWS, TILE // _LANES, _LANES)), 1)
-            while tl.max(words) > 0:
-                lowest = (words & -words).to(tl.float32).to(tl.int32, bitcast=True)
-                rivals = first + ((lowest >> 23) - 127) * _LANES + tl.arange(0, _LANES)[None, :]
-                pairs = table + rows[:, None] * WIDTH, screen.centers + rivals * WIDTH
-                exact = square(pairs[0], pairs[1], words > 0, WIDTH)
-                is_nearer = (words > 0) & (exact < least)
-                least = tl.where(is_nearer, exact, least)
-                nearest = tl.where(is_nearer, rivals, nearest)
-                words &= words - 1
-        labels = tl.min(tl.where(least == tl.min(least, 1)[:, None], nearest, _LAST), 1)
-        _relabel(marks, lists, rows, labels, present)
-        tl.store(marks.leads + rows, 0.0, present)
+        present = at < total
+        rows, labels = (
+            tl.load(lists.picked + at, present, 0),
+            tl.load(lists.seeming + at, present, 0),
+        )
+        best = tl.load(lists.best + at, present, 0).to(tl.float32, bitcast=True)
+        second = tl.load(lists.second + at, present, 0).to(tl.float32, bitcast=True)
+        lengths, residuals = tl.load(packed.lengths + rows), tl.load(packed.residuals + rows)
+        lead, limit = bounds(screen, lengths, residuals, best, second, WIDTH)
+        is_sure, lead = lead > 0, (lead + tl.load(screen.allowances + labels)) * (1 - 2.4e-7)
+        tl.store(marks.leads + rows, tl.where(is_sure, lead, limit), present)
+        is_unsure = present & ~is_sure
+        tl.store(lists.unsure + _reserve(lists.counts + UNSURE, is_unsure), rows, is_unsure)
+        relabel(marks, lists, rows, labels, present & is_sure)

@@ -27,7 +27,7 @@ def try_centers(pool: Pool, width: int, TRIALS: tl.constexpr, ROWS: tl.constexpr
     side, winner = tl.load(pool.state) % 2, tl.load(pool.state + 1)
     column, tried = pool.columns, tl.load(pool.trials + trials)
     squares = tl.zeros((TRIALS, ROWS), tl.float64)
-    for _ in tl.range(width, loop_unroll_factor=16):
+    for _ in tl.range(width, loop_unroll_factor=8):
         values, centers = tl.load(column + rows).to(tl.float64), tl.load(column + tried)
         offsets = values[None, :] - centers.to(tl.float64)[:, None]
         squares += offsets * offsets

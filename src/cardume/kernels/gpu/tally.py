@@ -1,8 +1,9 @@
 """Running sums per cluster, which change only when a row changes cluster.
 
-A cluster's line holds the weighted sum of its rows' offsets from an anchor, then its mass, and then
-its cost about the anchor. Threads add in no fixed order, so each batch of moves is summed in whole
-numbers, whose sum has none. Their unit comes from the batch's largest terms in that cluster.
+A cluster's line holds its mass, its cost about an anchor, and from column FIRST the weighted sum of
+its rows' offsets from that anchor. Threads add in no fixed order, so each batch of moves is summed
+in whole numbers, whose sum has none. Their unit comes from the largest terms that the cluster has
+held, and a cluster that has since shrunk far below those is *stale*.
 """
 
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ import triton.language as tl
 
 from cardume.kernels.gpu.assign import MOVED, Lists
 
+FIRST = tl.constexpr(4)  # Keeps the offsets on the boundaries of the cache's sectors.
 NO_PEAK = tl.constexpr(-900)
 FIGURES = 4  # What `merge` reports for each cluster: mass, cost, scatter, and whether it is stale.
 _PRECISION_LEFT = tl.constexpr(1e-4)
@@ -19,7 +21,7 @@ _PRECISION_LEFT = tl.constexpr(1e-4)
 
 class Sums(NamedTuple):
     anchors: Any
-    peaks: Any  # Two exponents for each cluster, above the batch's weights and costs.
+    peaks: Any  # Two exponents for each cluster, above any row's weight and cost.
     batch: Any  # Several copies of the lines, so that threads queue less.
     lines: Any
     largest: Any  # The most mass and cost that each cluster has held.
@@ -31,25 +33,21 @@ def _power(exponents: tl.tensor) -> tl.tensor:
 
 
 @triton.jit
-def _raise(peaks: tl.tensor, values: tl.tensor, mask: tl.tensor) -> None:
-    exponents = (values.to(tl.int64, bitcast=True) >> 52 & 2047).to(tl.int32) - 1022
-    tl.atomic_max(peaks, exponents, mask & (exponents > tl.load(peaks)), sem="relaxed")
-
-
-@triton.jit
-def _units(sums: Sums, clusters: tl.tensor, bits: int) -> tuple[tl.tensor, tl.tensor, tl.tensor]:
-    """Give the exponents of the units for offsets, mass and cost. An offset's is by Cauchy."""
-    mass, cost = tl.load(sums.peaks + 2 * clusters), tl.load(sums.peaks + 2 * clusters + 1)
-    return ((mass + cost + 1) >> 1) - bits, mass - bits, cost - bits
+def _offset_peak(peaks: tl.tensor) -> tl.tensor:
+    """A weighted offset is at most the root of weight times cost."""
+    return (tl.load(peaks) + tl.load(peaks + 1) + 1) >> 1
 
 
 @triton.jit
 def _add(cells: tl.tensor, values: tl.tensor, units: tl.tensor, sign: int, mask: tl.tensor) -> None:
-    whole = tl.floor(values * _power(-units) + 0.5).to(tl.int64)
-    tl.atomic_add(cells, sign * whole, mask, sem="relaxed")
+    """Adding 1.5 * 2**52 leaves the nearest whole number in a float's last bits."""
+    shift = tl.full((), 0x4338000000000000, tl.int64)
+    shifted = values * (sign * _power(-units)) + shift.to(tl.float64, bitcast=True)
+    tl.atomic_add(cells, shifted.to(tl.int64, bitcast=True) - shift, mask, sem="relaxed")
 
 
-@triton.jit(do_not_specialize=["count", "bits"])
+# An unknown pitch gives each thread one cell, and so fills whole sectors with each addition.
+@triton.jit(do_not_specialize=["count", "pitch", "copies", "bits"])
 def add_moves(
     table: tl.tensor,
     weights: tl.tensor,
@@ -57,43 +55,46 @@ def add_moves(
     lists: Lists,
     sums: Sums,
     count: int,
+    pitch: int,
+    copies: int,
     bits: int,
     FINDS_PEAKS: tl.constexpr,
     WIDTH: tl.constexpr,
-    DEPTH: tl.constexpr,
+    SPAN: tl.constexpr,
     ROWS: tl.constexpr,
-    COPIES: tl.constexpr,
 ) -> None:
-    """Find the batch's peaks, or else sum it to so many bits. The grid is two programs deep.
+    """Raise the peaks, or else sum the batch, with so many bits below each peak.
 
-    One adds the rows to the clusters that they joined, the other takes them from those they left.
+    The grid's first row adds rows to the clusters that they joined. A second takes them from those
+    that they left, whose peaks cover them already.
     """
     total, has_left = tl.load(lists.counts + MOVED), tl.program_id(1) == 1
-    sign, copy = 1 - 2 * tl.program_id(1), tl.program_id(0) % COPIES
+    sign, copy = 1 - 2 * tl.program_id(1), tl.program_id(0) % copies
+    pair = tl.arange(0, 2)[None, :]
     for first in range(tl.program_id(0) * ROWS, total, tl.num_programs(0) * ROWS):
         at = first + tl.arange(0, ROWS)
         rows = tl.load(lists.moved + at, at < total, 0)
         clusters = tl.load(tl.where(has_left, lists.left + at, labels + rows), at < total, -1)
-        present, clusters = clusters >= 0, tl.maximum(clusters, 0)
+        present, clusters = (clusters >= 0)[:, None], tl.maximum(clusters, 0)[:, None]
         masses = tl.full((ROWS,), 1, tl.float64) if weights is None else tl.load(weights + rows)
-        lines = sums.batch + (copy * count + clusters) * (WIDTH + 2)
-        offset_units, mass_units, cost_units = _units(sums, clusters, bits)
-        costs = tl.zeros((ROWS,), tl.float64)
-        for start in range(0, WIDTH, DEPTH):
-            columns = (start + tl.arange(0, DEPTH))[None, :]
-            inside = present[:, None] & (columns < WIDTH)
+        lines, peaks = sums.batch + (copy * count + clusters) * pitch, sums.peaks + 2 * clusters
+        costs = tl.zeros((ROWS, SPAN), tl.float64)
+        for start in range(0, WIDTH, SPAN):
+            columns = (start + tl.arange(0, SPAN))[None, :]
+            inside = present & (columns < WIDTH)
             offsets = tl.load(table + rows[:, None] * WIDTH + columns, inside, 0.0).to(tl.float64)
-            offsets -= tl.load(sums.anchors + clusters[:, None] * WIDTH + columns, inside, 0.0)
+            offsets -= tl.load(sums.anchors + clusters * WIDTH + columns, inside, 0.0)
             weighted = masses[:, None] * offsets
-            costs += tl.sum(weighted * offsets, 1)
+            costs += weighted * offsets
             if not FINDS_PEAKS:
-                _add(lines[:, None] + columns, weighted, offset_units[:, None], sign, inside)
+                _add(lines + FIRST + columns, weighted, _offset_peak(peaks) - bits, sign, inside)
+        totals = tl.where(pair == 0, masses[:, None], tl.sum(costs, 1)[:, None])
         if FINDS_PEAKS:
-            _raise(sums.peaks + 2 * clusters, masses, present)
-            _raise(sums.peaks + 2 * clusters + 1, costs, present)
+            exponents = (totals.to(tl.int64, bitcast=True) >> 52 & 2047).to(tl.int32) - 1022
+            is_higher = present & (exponents > tl.load(peaks + pair))
+            tl.atomic_max(peaks + pair, exponents, is_higher, sem="relaxed")
         else:
-            _add(lines + WIDTH, masses, mass_units, sign, present)
-            _add(lines + WIDTH + 1, costs, cost_units, sign, present)
+            _add(lines + pair, totals, tl.load(peaks + pair) - bits, sign, present)
 
 
 @triton.jit
@@ -116,9 +117,10 @@ def merge(
     centers: tl.tensor,
     counts: tl.tensor,
     report: tl.tensor,
+    pitch: int,
     bits: int,
     WIDTH: tl.constexpr,
-    DEPTH: tl.constexpr,
+    SPAN: tl.constexpr,
     COPIES: tl.constexpr,
 ) -> None:
     """In a program for each cluster, fold the batch in. An empty cluster keeps its center.
@@ -126,18 +128,21 @@ def merge(
     `report` gets the means, each of the figures in turn, and a running count of moves.
     """
     cluster, count, pair = tl.program_id(0), tl.num_programs(0), tl.arange(0, 2)
-    line = sums.lines + cluster * (WIDTH + 2)
-    copies = sums.batch + (tl.arange(0, COPIES) * count + cluster) * (WIDTH + 2)
-    units, peaks = _units(sums, cluster, bits)[0], tl.load(sums.peaks + 2 * cluster + pair)
-    largest = tl.load(sums.largest + 2 * cluster + pair)
-    totals = _fold(line, copies, WIDTH + pair, peaks - bits, pair < 2)
+    line = sums.lines + cluster * pitch
+    copies = sums.batch + (tl.arange(0, COPIES) * count + cluster) * pitch
+    peaks, largest = (
+        tl.load(sums.peaks + 2 * cluster + pair),
+        tl.load(sums.largest + 2 * cluster + pair),
+    )
+    totals = _fold(line, copies, pair, peaks - bits, pair < 2)
     largest = tl.maximum(tl.maximum(largest, totals), tl.where(peaks > NO_PEAK, _power(peaks), 0))
     mass, cost = tl.split(totals)
+    units = _offset_peak(sums.peaks + 2 * cluster) - bits
     from_anchor, from_center = tl.zeros((), tl.float64), tl.zeros((), tl.float64)
-    for start in range(0, WIDTH, DEPTH):
-        columns = start + tl.arange(0, DEPTH)
+    for start in range(0, WIDTH, SPAN):
+        columns = start + tl.arange(0, SPAN)
         inside, cells = columns < WIDTH, cluster * WIDTH + columns
-        shift = _fold(line, copies, columns, units, inside) / tl.where(mass > 0, mass, 1)
+        shift = _fold(line, copies, columns + FIRST, units, inside) / tl.where(mass > 0, mass, 1)
         anchor = tl.load(sums.anchors + cells, inside, 0.0)
         center = tl.load(centers + cells, inside, 0.0)
         from_anchor += tl.sum(shift * shift)
@@ -145,8 +150,6 @@ def merge(
         tl.store(report + cells, tl.where(mass > 0, anchor + shift, center), inside)
     scatter = tl.maximum(cost - mass * from_anchor, 0)
     is_stale = tl.max((tl.join(mass, scatter) < _PRECISION_LEFT * largest).to(tl.int32))
-    tl.debug_barrier()
-    tl.store(sums.peaks + 2 * cluster + pair, NO_PEAK)
     tl.store(sums.largest + 2 * cluster + pair, largest)
     figures = report + count * WIDTH
     tl.store(figures + cluster, mass)

@@ -46,8 +46,10 @@ class Chunks:
         # A quotation mark opens a quotation only at the start of a cell.
         mark = re.escape(self.layout.separator.encode())
         opens = rb"(?:(?<![^%b\n])|(?<=%b ))" % (mark, mark)
-        quoted = opens + rb'"[^"]*+(?:""[^"]*+)*+"'
-        self._rows = re.compile(rb'(?:(?:[^"\n]++|%b|(?!%b)")*+\n)*+' % (quoted, opens))
+        # Before Python 3.11.5, `(...)*+` keeps a failed round's text unless it ends in `|(?!)`.
+        quoted = opens + rb'"[^"]*+(?:""[^"]*+|(?!))*+"'
+        row = rb'(?:[^"\n]++|%b|(?!%b)"|(?!))*+\n' % (quoted, opens)
+        self._rows = re.compile(rb"(?:%b|(?!))*+" % row)
 
     def __iter__(self) -> Iterator[Chunk]:
         layout = self.layout._replace(skip_lines=0)

@@ -194,7 +194,11 @@ def test_a_saved_model_is_used_without_loading_scikit_learn(run, tmp_path):
 
 def test_files_need_neither_pandas_nor_pyarrow(run, tmp_path):
     done = python(
-        "import sys; sys.modules.update(pandas=None, pyarrow=None); from cardume.cli import main;"
+        "import sys\n"
+        "class Absent:\n"
+        "    def find_spec(name, *_):\n"
+        "        if name in ('pandas', 'pyarrow'): raise ModuleNotFoundError(name, name=name)\n"
+        "sys.meta_path.insert(0, Absent); from cardume.cli import main;"
         "assert main('fit in.csv -k 2 -o a --format parquet'.split()) == 0;"
         "assert main('fit a/clusters.parquet -k 2 -o b'.split()) == 0; assert main(['demo']) == 0",
         tmp_path,

@@ -53,8 +53,13 @@ def _reworded(error: CycloptsError) -> str:
 
 def _spare_the_collector() -> None:
     """The libraries hold a million objects, which Python would search for garbage many times."""
-    gc.set_threshold(*gc.get_threshold()[:2], 1000)  # While they load,
-    atexit.register(gc.freeze)  # and at exit.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
+    atexit.register(_skip_last_collection)
+
+
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # It would list every one of its objects as leaked.
+        gc.freeze()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -85,6 +85,14 @@ def test_a_field_of_a_hundred_groups_is_not_called_empty():
     assert choice.verdict != "none" and choice.may_be_more
 
 
+@pytest.mark.parametrize("seed", [0, 2, 4])
+def test_a_column_of_noise_does_not_multiply_the_groups(seed):
+    draw = rng(seed)
+    X = np.c_[draw.normal(np.repeat([0, 9], 150)), draw.normal(size=300)]
+    choice = choose_k(X / X.std(axis=0))
+    assert (choice.k, choice.warnings) == (2, ["stretched"])
+
+
 def test_a_category_is_no_evidence_of_groups():
     table = pl.DataFrame({"a": rng().normal(size=300), "c": rng(1).choice(list("xyz"), 300)})
     result = fit(table, categories="c", method="kmeans")

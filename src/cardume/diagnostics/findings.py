@@ -94,7 +94,8 @@ def _judge(shapes: Shapes, table: np.ndarray, curve: Curve, k: int) -> tuple[lis
         return [], False
     if k == shapes.n_groups and not is_missed:
         return [], False
-    limit = _LOPSIDED if is_missed else _VERY_LOPSIDED
+    is_sliced = k >= 2 * len(shapes.groups)  # The scores would cut up every single Gaussian.
+    limit = _LOPSIDED if is_missed or is_sliced else _VERY_LOPSIDED
     ratios = {"stretched": shapes.stretch, "uneven": shapes.unevenness}
     names = [name for name, ratio in ratios.items() if ratio > limit]
     is_curved = is_missed and len(shapes.groups) >= 2 * shapes.n_groups

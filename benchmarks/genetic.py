@@ -15,7 +15,6 @@ from timing import header, main, race, row, timed
 
 from cardume import GeneticKMeans
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import errors
 
 SEEDS = range(5)
 MATCHED = 1e-6  # In percent: the reference values have ten digits.
@@ -180,7 +179,7 @@ def large():
         seconds, model = timed(partial(ours(k, 0).fit, X), 1)
         for make in restarts(10), breathing:
             theirs, peer = timed(partial(make(k, 0).fit, X), 1)
-            cost = errors(Blocks(X), peer.cluster_centers_.astype(np.float64)).sum()
+            cost = Blocks(X).errors(peer.cluster_centers_.astype(np.float64))[1].sum()
             cells.append(f"{theirs:.0f} s, {100 * (cost / model.inertia_ - 1):+.6f}%")
         row(f"{rows:,} x {columns}, k = {k}", f"{seconds:.1f}", *cells)
 

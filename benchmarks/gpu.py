@@ -1,14 +1,16 @@
 """The GPU path beside flash-kmeans and flashlib, in one run on one card."""
 
-import hashlib
 import sys
 import time
 from statistics import geometric_mean, median
+from unittest.mock import patch
 
 import torch
 from flash_kmeans import batch_kmeans_Euclid
 from flashlib.primitives.kmeans.impl import flash_kmeans
+from sklearn.base import clone
 from timing import header, main, row
+from triton.errors import TritonError
 
 from cardume import SOM, GeneticKMeans, KMeans
 from cardume.blocks.gpu import parts
@@ -42,13 +44,13 @@ def gaussians(rows, columns, groups, apart=4.0):
     return X.add_(centers[torch.randint(groups, (rows,), **options)])
 
 
-def timed(call, repeats=3):
+def timed(call, *arguments, repeats=3):
     """Give the median seconds after a first call, which may compile, and the last result."""
     laps = []
     for _ in range(repeats + 1):
         torch.cuda.synchronize()
         began = time.perf_counter()
-        result = call()
+        result = call(*arguments)
         torch.cuda.synchronize()
         laps.append(time.perf_counter() - began)
     return median(laps[1:]), result
@@ -69,32 +71,33 @@ def label(X, k):
     return f"{len(X):,} x {X.shape[1]}, k = {k}"
 
 
+def peer_run(peer, X, k):
+    """Time it as it is, and padded to a width that suits its kernels. Padding is not timed."""
+    width, runs = X.shape[1], []
+    for columns in {width, max(16, 1 << (width - 1).bit_length())}:
+        table = torch.nn.functional.pad(X, (0, columns - width))
+        try:
+            seconds, (_, centers) = timed(peer, table, table[:k], STEPS)
+        except (TritonError, RuntimeError):
+            print(f"A peer cannot run {label(table, k)}.", file=sys.stderr)
+        else:
+            runs.append((1e3 * seconds / STEPS, cost(X, centers[..., :width])))
+    return min(runs)
+
+
 def lloyd(apart=4.0, shapes=SHAPES):
     """Milliseconds an iteration, over a whole call of 50 from the same rows."""
     header("Data", *PEERS, "Ours", "Ratio", "Our error over theirs")
     ratios = []
     for shape in shapes:
         X, k = gaussians(*shape, apart), shape[2]
-        seconds, model = timed(lambda: fitted_at(X, X[:k], STEPS))
-        # The peers' kernels want at least 16 columns, in a power of two. Padding is not timed.
-        wide = torch.nn.functional.pad(
-            X, (0, max(16, 1 << (X.shape[1] - 1).bit_length()) - X.shape[1])
-        )
-        peers = []
-        for peer in PEERS.values():
-            runs = []
-            for table in [X] if wide.shape == X.shape else [X, wide]:
-                try:
-                    runs.append(timed(lambda: peer(table, table[:k], STEPS)))
-                except Exception as error:
-                    print(f"({label(table, k)}: {type(error).__name__})", file=sys.stderr)
-            peers.append(min(runs, key=lambda run: run[0]))
-        theirs = min(cost(X, centers[..., : X.shape[1]]) for _, (_, centers) in peers)
-        times = [1e3 * each / STEPS for each, _ in peers] + [1e3 * seconds / model.n_iter_]
-        ratios.append(min(times[:-1]) / times[-1])
-        cells = (f"{each:.2f}" for each in times)
-        row(label(X, k), *cells, f"{ratios[-1]:.1f}", f"{model.inertia_ / theirs:.5f}")
-    row("**Geometric mean**", "", "", "", f"**{geometric_mean(ratios):.1f}**", "")
+        seconds, model = timed(fitted_at, X, X[:k], STEPS)
+        ours = 1e3 * seconds / model.n_iter_
+        theirs, costs = zip(*(peer_run(peer, X, k) for peer in PEERS.values()), strict=True)
+        ratios.append(min(theirs) / ours)
+        cells = (f"{each:.2f}" for each in (*theirs, ours, ratios[-1]))
+        row(label(X, k), *cells, f"{model.inertia_ / min(costs):.5f}")
+    row("**Geometric mean**", "", "", "", f"**{geometric_mean(ratios):.2f}**", "")
 
 
 def no_groups():
@@ -109,9 +112,7 @@ def exact():
         for offset in 0, 100, 10_000:
             X, k = gaussians(*shape).add_(offset), shape[2]
             models = [fitted_at(X, X[:k], 10) for _ in range(3)]
-            results = {
-                (hashlib.sha1(each.cluster_centers_).digest(), each.inertia_) for each in models
-            }
+            results = {(each.cluster_centers_.tobytes(), each.inertia_) for each in models}
             model = models[0]
             expected = torch.tensor(model.set_params(device="cpu").predict(X.cpu().numpy())).cuda()
             wrong = sum(int((each.labels_ != expected).sum()) for each in models)
@@ -130,44 +131,39 @@ def genetic():
     """The search beside ten runs of the faster peer, from random rows."""
     X, k = gaussians(*SHAPES[1]), SHAPES[1][2]
     header("Method", "Seconds", "Error")
-    starts = X[: 10 * k].view(10, k, -1)
+
+    def ten_runs(steps):
+        return [PEERS["flashlib"](X, start, steps)[1] for start in X[: 10 * k].view(10, k, -1)]
+
     for steps in STEPS, 100:
-        seconds, runs = timed(lambda: [PEERS["flashlib"](X, each, steps) for each in starts], 1)
-        best = min(cost(X, centers) for _, centers in runs)
+        seconds, ends = timed(ten_runs, steps, repeats=1)
+        best = min(cost(X, centers) for centers in ends)
         row(f"flashlib, ten runs of {steps} iterations", f"{seconds:.2f}", f"{best:,.0f}")
     for model in KMeans(k), GeneticKMeans(k, effort="fast"), GeneticKMeans(k):
-        model.set_params(device="cuda")
-        runs = [
-            timed(lambda: model.set_params(random_state=seed).fit(X).inertia_, 1)
-            for seed in range(3)
-        ]
-        seconds, errors = zip(*runs, strict=True)
-        name = repr(model.set_params(random_state=None))
-        row(f"`{name}`, worst of three seeds", f"{max(seconds):.2f}", f"{max(errors):,.0f}")
+        seeded = (clone(model).set_params(device="cuda", random_state=seed) for seed in range(3))
+        runs = [timed(each.fit, X, repeats=1) for each in seeded]
+        seconds, error = max(run[0] for run in runs), max(run[1].inertia_ for run in runs)
+        row(f"`{model}`, worst of three seeds", f"{seconds:.2f}", f"{error:,.0f}")
 
 
 def jobs():
     """Seconds for whole jobs, from each kind of input, and on the host's own cores."""
-    header("Job", "Tensor", "NumPy array", "Streamed", "device='cpu'")
+    header("Job", "Tensor", "NumPy array", "Streamed", "Processor")
     for shape in SHAPES[1], SHAPES[3]:
         X, k = gaussians(*shape), shape[2]
         array, fitted = X.cpu().numpy(), fitted_at(X, X[:k], 5)
-        calls = {
-            "20 iterations": lambda rows, device: fitted_at(rows, X[:k], 20, device),
-            "k-means++ and one iteration": lambda rows, device: KMeans(
-                k, n_init=1, max_iter=1, random_state=0, device=device
-            ).fit(rows),
-            "predict": lambda rows, device: fitted.set_params(device=device).predict(rows),
-            "SOM, 20 x 20": lambda rows, device: SOM((20, 20), random_state=0, device=device).fit(
-                rows
-            ),
-        }
-        for name, call in calls.items():
-            seconds = [timed(lambda: call(rows, "cuda"))[0] for rows in (X, array)]
-            with_room, parts.free_bytes = parts.free_bytes, lambda _: 0
-            seconds.append(timed(lambda: call(array, "cuda"), 1)[0])
-            parts.free_bytes = with_room
-            seconds.append(timed(lambda: call(array, "cpu"), 1)[0])
+        for name, model, method in [
+            ("20 iterations", KMeans(k, init=array[:k], max_iter=20), "fit"),
+            ("k-means++ and one iteration", KMeans(k, n_init=1, max_iter=1, random_state=0), "fit"),
+            ("`predict`", fitted, "predict"),
+            ("`SOM((20, 20))`", SOM((20, 20), random_state=0), "fit"),
+        ]:
+            call = getattr(model.set_params(device="cuda"), method)
+            seconds = [timed(call, rows)[0] for rows in (X, array)]
+            with patch.object(parts, "free_bytes", return_value=0):
+                seconds.append(timed(call, array, repeats=1)[0])
+            model.set_params(device="cpu")
+            seconds.append(timed(call, array, repeats=1)[0])
             row(f"{name}, {label(X, k)}", *(f"{each:.3g}" for each in seconds))
 
 

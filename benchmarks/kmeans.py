@@ -16,7 +16,6 @@ from timing import header, main, race, row, summary_rows, timed
 from cardume import KMeans
 from cardume.algorithms.seeding import PlusPlus
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import errors
 from cardume.blocks.threads import thread_count
 
 ITERATIONS = 50
@@ -28,7 +27,7 @@ SETTING_NAMES = [
 
 
 def inertia(X, centers):
-    return errors(Blocks(X), np.ascontiguousarray(centers, np.float64)).sum()
+    return Blocks(X).errors(np.ascontiguousarray(centers, np.float64))[1].sum()
 
 
 def start_for(X, k, seed=0, threads=1):

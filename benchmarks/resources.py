@@ -14,7 +14,6 @@ from timing import header, main, race, row, summary_rows
 
 from cardume import KMeans
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 
 
 def threads():
@@ -78,7 +77,7 @@ def limits():
         (512, 1024, 10**4),
     ):
         table = X.reshape(-1, columns)[:rows]
-        (seconds,) = race([partial(nearest, Blocks(table), table[:k].astype(np.float64))], 1, 5)
+        (seconds,) = race([partial(Blocks(table).nearest, table[:k].astype(np.float64))], 1, 5)
         shares = table.nbytes / seconds / 1e9 / bandwidth, table.size * k / seconds / 1e9 / rate
         row(columns, k, *(f"{share:.0%}" for share in shares))
 

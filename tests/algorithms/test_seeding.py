@@ -10,7 +10,6 @@ from cardume.algorithms.seeding import PlusPlus, draw, random_partition, random_
 from cardume.algorithms.summary import summary
 from cardume.blocks.assignment import Assignment
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import errors
 
 
 def generators(count):
@@ -22,8 +21,8 @@ def generators(count):
 def test_plus_plus_is_as_good_as_scikit_learns(kind, rows):
     X = table(kind, rows, 5, 0)
     blocks, seeding = Blocks(X), PlusPlus(Blocks(X), 30)
-    ours = [errors(blocks, seeding(rng)).sum() for rng in generators(20)]
-    theirs = [errors(blocks, kmeans_plusplus(X, 30, random_state=s)[0]).sum() for s in range(20)]
+    ours = [blocks.errors(seeding(rng))[1].sum() for rng in generators(20)]
+    theirs = [blocks.errors(kmeans_plusplus(X, 30, random_state=s)[0])[1].sum() for s in range(20)]
     assert np.mean(ours) < 1.02 * np.mean(theirs)
 
 
@@ -70,4 +69,4 @@ def test_a_summary_costs_what_the_table_does_under_other_centers():
     sample = summary(blocks, Assignment(blocks, 9, 1).tally(X[:9]), 4000, generators(1)[0])
     expected = naive.squares(X, X[50:55]).min(axis=1) @ weights
     assert sample.length <= 4000
-    assert errors(sample, X[50:55]) @ sample.weights == pytest.approx(expected, rel=0.03)
+    assert sample.errors(X[50:55])[1] @ sample.weights == pytest.approx(expected, rel=0.03)

@@ -61,7 +61,10 @@ class Labeller:
         errors: np.ndarray = _NO_ERRORS,
         barred: np.ndarray | None = None,
     ) -> int:
-        """Update `labels`, and each block's sums or each row's error. Count the rows that moved."""
+        """Update `labels`, and each block's sums or each row's error. Count the rows that moved.
+
+        `barred` names a center that each row must pass over.
+        """
         place_centers(self._screen, centers, self._centers, is_fresh)
 
         def label_piece(piece: Piece, thread: int) -> int:
@@ -85,28 +88,6 @@ class Labeller:
         if self._assign is assign:
             self._assign = unchecked(assign)
         return moved
-
-
-def nearest(
-    blocks: "Blocks",
-    centers: np.ndarray,
-    errors: np.ndarray = _NO_ERRORS,
-    barred: np.ndarray = _NONE_BARRED,
-) -> np.ndarray:
-    """Number each row's nearest center, the lowest in a tie.
-
-    `errors` gets the squared distances. `barred` names a center that each row must pass over.
-    """
-    labeller = Labeller(blocks, len(centers), blocks.threads)
-    labeller.run(centers, errors=errors, barred=barred)
-    return labeller.labels
-
-
-def errors(blocks: "Blocks", centers: np.ndarray) -> np.ndarray:
-    """Square each row's distance to its nearest center."""
-    squares = np.empty(blocks.length)
-    nearest(blocks, centers, squares)
-    return squares
 
 
 def _scratch(width: int, slots: int) -> Scratch:

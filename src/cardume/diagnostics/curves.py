@@ -8,7 +8,6 @@ import numpy as np
 from cardume.algorithms.hartigan import Hartigan
 from cardume.algorithms.seeding import PlusPlus, strata
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 
 
 class Curve(NamedTuple):
@@ -33,8 +32,7 @@ def fine_inertia(table: np.ndarray, count: int, rng: np.random.Generator) -> np.
 
 def with_another(blocks: Blocks, centers: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Add a row as a center, drawn by its squared error."""
-    squares = np.empty(blocks.length)
-    nearest(blocks, centers, squares)
+    squares = blocks.errors(centers)[1]
     row = strata(squares, 1, rng) if blocks.weighted(squares).any() else np.zeros(1, int)
     return np.vstack([centers, blocks.take(row)])
 
@@ -57,7 +55,7 @@ def _improved(
     blocks: Blocks, centers: np.ndarray, children: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, float]:
     hartigan = Hartigan(blocks, len(centers), np.zeros(1, bool))
-    partition = hartigan.start(nearest(blocks, centers), centers)
+    partition = hartigan.start(blocks.nearest(centers), centers)
     hartigan.settle(partition)
     hartigan.breed(partition, None, children, int(rng.integers(2**63)), np.inf)
     return hartigan.centers(partition), partition.labels[: blocks.length], hartigan.cost(partition)

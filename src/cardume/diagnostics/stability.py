@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 from cardume.blocks.threads import run_all
 from cardume.diagnostics.curves import trace
 
@@ -24,7 +23,7 @@ def stabilities(
         again = trace(table[own.integers(len(table), size=len(table))], len(partitions), own)
         pairs = zip(partitions, again.centers, strict=True)
         return [
-            overlaps(labels, nearest(Blocks(table), centers), len(centers))
+            overlaps(labels, Blocks(table).nearest(centers), len(centers))
             for labels, centers in pairs
         ]
 

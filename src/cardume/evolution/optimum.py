@@ -41,15 +41,14 @@ class Effort(NamedTuple):
 
 def effort_for(name: str, blocks: Anywhere, count: int) -> Effort:
     """Turn an effort's name into amounts for this table."""
-    one_pass = _one_pass(blocks, count)
+    length, usual = blocks.length, 6e9
+    if blocks.card:  # Its passes cost little, so the search of the sample would be all of the wait.
+        length, usual = min(length, _SAMPLE_PER_CLUSTER * count), 2e9
+    one_pass = pass_cycles(length, blocks.width, count)
     if name == "fast":
         return Effort(count * 8e5 + min(16 * count, 200) * one_pass, 2, 15_000)
-    work = max(min(1.6e9 * math.sqrt(blocks.length / 1000), 6e9), 60 * one_pass)
+    work = max(min(1.6e9 * math.sqrt(blocks.length / 1000), usual), 60 * one_pass)
     return Effort(work, 4, 30_000) if name == "normal" else Effort(8 * work, 8, 120_000)
-
-
-def _one_pass(blocks: Anywhere, count: int) -> float:
-    return pass_cycles(blocks.length, blocks.width, count) / (_CARD_PACE if blocks.card else 1)
 
 
 class _Stage(IntEnum):
@@ -156,7 +155,8 @@ class _Search:
     def _lloyd_steps(self) -> Iterator[None]:
         """Move the sample's centers most of the way on all rows, which threads can share."""
         blocks, done = self._blocks, self._steps
-        step_work = _BOUNDED_PASS * _one_pass(blocks, self._count)
+        step_work = _BOUNDED_PASS * pass_cycles(blocks.length, blocks.width, self._count)
+        step_work /= _CARD_PACE if blocks.card else 1
         steps = lloyd(assignment_for(blocks, self._count), self.centers, 1000)
         with self._budget.part(0.8) as part:
             part.charge(done * step_work)

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardume.blocks.memory import Blocks
-from cardume.blocks.nearest import nearest
 from cardume.workflow.arithmetic.arrays import Floats, Labels, chunks, one_blas_thread, sample_of
 
 if TYPE_CHECKING:
@@ -30,9 +29,7 @@ def nearest_by_known(rows: Floats, centers: Floats) -> tuple[Labels, Floats]:
     has_blanks = _have_blanks(rows)
     if not has_blanks.all():
         complete = rows[~has_blanks] if has_blanks.any() else np.ascontiguousarray(rows)
-        errors = np.empty(len(complete))
-        labels[~has_blanks] = nearest(Blocks(complete), centers, errors)
-        squares[~has_blanks] = errors
+        labels[~has_blanks], squares[~has_blanks] = Blocks(complete).errors(centers)
     partial = np.flatnonzero(has_blanks)
     for part in chunks(len(partial), max(centers.shape)):
         which = partial[part]

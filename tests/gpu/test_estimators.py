@@ -72,15 +72,23 @@ def test_tensors_of_other_types_and_layouts(on_card, kind):
     assert model.inertia_ == pytest.approx(naive.sum_of_squares(values, to_numpy(model.labels_)))
 
 
-def test_frames_files_and_checkpoints_and_a_pickle_for_the_processor(tmp_path, monkeypatch):
+def test_frames_files_and_checkpoints(tmp_path, monkeypatch):
     monkeypatch.setattr(disk, "LARGE", 0)
     np.save(tmp_path / "rows.npy", X)
     model = GeneticKMeans(3, random_state=0, device="cuda", checkpoint=tmp_path / "state")
     labels = model.fit_predict(np.load(tmp_path / "rows.npy", mmap_mode="r"))
-    assert np.array_equal(model.fit_predict(pd.DataFrame(X)), labels)
-    saved = pickle.dumps(model)
+    frame = pd.DataFrame(X, columns=["device", "cpu", "get"])
+    assert np.array_equal(model.fit_predict(frame), labels)
+
+
+@pytest.mark.filterwarnings("error::DeprecationWarning")
+def test_starts_and_weights_may_be_tensors_and_a_pickle_holds_none(on_card):
+    rows = on_card(X).requires_grad_()
+    model = SOM((1, 3), init=rows[None, :3], epochs=2, device="cuda")
+    saved = pickle.dumps(model.fit(rows, sample_weight=on_card(WEIGHTS).bfloat16()))
     assert b"torch" not in saved
-    assert np.array_equal(pickle.loads(saved).set_params(device="cpu").predict(X), labels)
+    local = pickle.loads(saved).set_params(device="cpu")
+    assert np.array_equal(local.predict(X), to_numpy(model.labels_))
 
 
 @pytest.mark.parametrize(

@@ -7,19 +7,22 @@ from typing import Any
 
 import numpy as np
 
-_CUDA = 2  # DLPack's number for it.
-
 
 def is_on_gpu(array: Any) -> bool:
-    return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] == _CUDA
+    return hasattr(type(array), "device") and "cuda" in str(array.device).lower()
+
+
+def is_foreign(array: Any) -> bool:
+    """Say whether it is on a GPU, or is PyTorch's anywhere."""
+    return hasattr(type(array), "cpu") or is_on_gpu(array)
 
 
 def to_numpy(array: Any) -> np.ndarray:
     """Bring an array to the host from wherever it is, CuPy's too."""
-    if hasattr(array, "cpu"):
+    if hasattr(type(array), "cpu"):
         is_half = array.is_floating_point() and array.itemsize < 4
         return (array.float() if is_half else array).numpy(force=True)
-    return array.get() if is_on_gpu(array) else np.asarray(array)
+    return array.get() if is_on_gpu(array) and hasattr(array, "get") else np.asarray(array)
 
 
 def beside(rows: Any, values: np.ndarray) -> Any:

@@ -16,6 +16,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from cardume.algorithms.restarts import Solution
+from cardume.blocks.arrays import is_foreign, to_numpy
 from cardume.blocks.memory import Blocks
 from cardume.blocks.parts import LABEL, Anywhere
 from cardume.estimators.elsewhere import checked_rows, open_rows
@@ -39,6 +40,11 @@ class Clusterer(ClusterMixin, BaseEstimator):
     ) -> np.ndarray:
         """Fit, and return `labels_`."""
         return self.fit(X, sample_weight=sample_weight, **options).labels_
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds no tensor, so that it opens without a GPU or PyTorch."""
+        state = super().__getstate__()
+        return {name: to_numpy(each) if is_foreign(each) else each for name, each in state.items()}
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "cluster_centers_")

@@ -25,9 +25,11 @@ def check_device(device: str) -> bool:
 
 def is_tensor(X: Any) -> bool:
     """Say whether X is already where the GPU's kernels run."""
+    import torch
+
     from cardume.blocks.gpu.card import current_card
 
-    return is_on_gpu(X) or getattr(X, "device", None) == current_card()
+    return is_on_gpu(X) or (isinstance(X, torch.Tensor) and X.device == current_card())
 
 
 def gpu_parts(rows: Blocks | DiskParts) -> Parts:
@@ -43,10 +45,12 @@ def tensor_parts(estimator: Any, X: Any, sample_weight: Any, is_fit: bool) -> Pa
     from cardume.blocks.gpu.parts import GpuParts
 
     table = X.detach() if isinstance(X, torch.Tensor) else torch.from_dlpack(X)
-    if table.ndim != 2 or not table.numel() or table.is_complex() or table.layout != torch.strided:
+    if table.layout != torch.strided:
+        raise ValueError("X is a sparse tensor. Pass X.to_dense().")
+    if table.ndim != 2 or not table.numel() or table.is_complex():
         raise ValueError(
-            "Give a dense array of real numbers, of shape (n_samples, n_features), not "
-            f"{table.dtype} of shape {tuple(table.shape)}."
+            "X must hold real numbers in shape (n_samples, n_features), with at least one of each, "
+            f"not {table.dtype} in shape {tuple(table.shape)}."
         )
     # A row of ones stands in for the table where its width is checked.
     threads = as_blocks(estimator, np.ones((1, table.shape[1])), None, is_fit=is_fit).threads

@@ -13,7 +13,7 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, validate_data
 
-from cardume.blocks.arrays import is_on_gpu, to_numpy
+from cardume.blocks.arrays import is_foreign, is_on_gpu, to_numpy
 from cardume.blocks.memory import Blocks
 from cardume.blocks.parts import Anywhere
 from cardume.blocks.threads import thread_count
@@ -82,8 +82,8 @@ def is_dask(X: Any) -> bool:
 def check_on_cpu(estimator: Any) -> None:
     if check_choice("device", getattr(estimator, "device", "cpu"), DEVICES) == "cuda":
         raise ValueError(
-            "This has no GPU path, so use device='cpu'. A GPU serves Lloyd's algorithm, the "
-            "genetic search and the batch SOM, without geography or limits on size."
+            "There is no GPU path for geography, limits on size, partial_fit, a function for init, "
+            "or the online and Hartigan algorithms. Leave that out, or use device='cpu'."
         )
 
 
@@ -147,7 +147,7 @@ def check_values(part: Blocks, names: np.ndarray | None) -> None:
 
 
 def check_centers(centers: Any, shape: tuple[int, ...], name: str) -> np.ndarray:
-    centers = np.array(centers, dtype=np.float64, order="C")
+    centers = np.array(to_numpy(centers), dtype=np.float64, order="C")
     if centers.shape != shape:
         raise ValueError(f"{name} has shape {centers.shape}, but the model and X call for {shape}.")
     if not np.abs(centers).max() <= 2 * LARGEST_VALUE:
@@ -221,7 +221,7 @@ def check_weights(sample_weight: Any, length: int) -> np.ndarray | None:
         return None
     if isinstance(sample_weight, Real):
         sample_weight = np.full(length, sample_weight)
-    if is_on_gpu(sample_weight):
+    if is_foreign(sample_weight):
         sample_weight = to_numpy(sample_weight)
     weights = check_array(
         sample_weight, ensure_2d=False, dtype=np.float64, order="C", ensure_all_finite=False

@@ -10,7 +10,7 @@ from cardume.blocks.assignment import Tally
 from cardume.blocks.gpu.card import Replay, processors, staging, working_on
 from cardume.blocks.gpu.nearest import Labeller, fresh_marks
 from cardume.blocks.gpu.part import GpuBlocks
-from cardume.blocks.gpu.tiling import TUNE, tiling
+from cardume.blocks.gpu.tiling import LINES, tiling
 from cardume.blocks.layout import padded
 from cardume.kernels.gpu.assign import Marks
 from cardume.kernels.gpu.tally import FIGURES, FIRST, NO_PEAK, Sums, add_moves, merge
@@ -18,8 +18,7 @@ from cardume.kernels.gpu.tally import FIGURES, FIRST, NO_PEAK, Sums, add_moves, 
 if TYPE_CHECKING:
     from cardume.blocks.gpu.parts import GpuParts
 
-_MOST_RECOUNTS = 12  # Each gains at least eleven digits.
-_LINES = 1024  # With fewer than this, in all copies, threads would queue to add to them.
+_MOST_RECOUNTS = 12  # Each brings an anchor eleven digits nearer.
 
 
 class GpuAssignment:
@@ -29,7 +28,7 @@ class GpuAssignment:
         self.blocks, self._count, width, frame = blocks, count, blocks.width, blocks.frame
         self._labeller = Labeller(frame, count, blocks.part_rows)
         self._marks = fresh_marks(blocks.length, blocks.card)
-        copies = min(next_power_of_2(cdiv(TUNE.get("lines", _LINES), count)), 128)
+        copies = min(next_power_of_2(cdiv(LINES, count)), 64)
         self._tiling, pitch = tiling(width, count), FIRST.value + padded(width, 4)
         self._sums = Sums(
             anchors=frame.new_empty((count, width)),
@@ -88,12 +87,9 @@ class GpuAssignment:
             self._add_moves(part, marks.labels)
 
     def _add_moves(self, part: GpuBlocks, labels: torch.Tensor) -> None:
-        lists, sums, (copies, count, pitch) = (
-            self._labeller.lists,
-            self._sums,
-            self._sums.batch.shape,
-        )
-        bits = min(62 - part.length.bit_length(), 50)
+        lists, sums = self._labeller.lists, self._sums
+        copies, count, pitch = sums.batch.shape
+        bits = min(62 - part.length.bit_length(), 50)  # No sum of them can pass 63.
         arguments = part.table, part.weights, labels, lists, sums, count, pitch, copies, bits
         for name, sides in ("peaks", 1), ("add", 2):
             launch = self._tiling[name]

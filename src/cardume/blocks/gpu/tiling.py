@@ -1,6 +1,6 @@
 """The sizes of each kernel's tiles, by the table's width and the number of centers.
 
-They were tuned on Hopper cards, and need under 100 KB of shared memory, which all since Ampere have.
+They were tuned on Hopper, and need under 100 KB of shared memory, which all since Ampere have.
 """
 
 from typing import Any, NamedTuple
@@ -9,8 +9,32 @@ from triton import cdiv, next_power_of_2
 
 from cardume.kernels.gpu.exact import EXACT
 
-MOST_TILE = 256
-TUNE: dict[str, dict[str, Any]] = {}
+MOST_TILE = 128
+LINES = 1024  # With fewer clusters, in all copies of the sums, threads would queue to add to them.
+
+# Rows, centers, warps, and stages of loading.
+_SCAN = {
+    "narrow, few": (128, 32, 4, 1),
+    "narrow, many": (128, 64, 4, 3),
+    "middle, few": (128, 32, 4, 1),
+    "middle, many": (128, 32, 4, 3),
+    "broad, many": (128, 64, 4, 3),
+    "wide": (128, 128, 8, 3),
+}
+# Rows, centers, warps, and columns measured at once.
+_SETTLE = {
+    "narrow, few": (16, 32, 1, 16),
+    "narrow, many": (16, 32, 1, 16),
+    "middle, few": (16, 32, 2, 32),
+    "middle, many": (16, 32, 2, 32),
+    "broad, many": (32, 64, 4, 32),
+    "wide": (16, 64, 4, 64),
+}
+# Rows or cells, warps, and waves.
+_PICK = (2048, 8, 0)
+_JUDGE = (512, 4, 32)
+_PEAKS = (1024, 4, 16)
+_ADD = (512, 4, 16)
 
 
 class Launch(NamedTuple):
@@ -25,38 +49,37 @@ class Launch(NamedTuple):
 
 
 def tiling(width: int, count: int) -> dict[str, Launch]:
-    span, is_wide = min(next_power_of_2(width), 64), width > 128
-    depth = 64 if is_wide else max(next_power_of_2(width), 16)
-    tile = min(max(next_power_of_2(count), 16), 128 if is_wide else 64 if count > 128 else 32)
-    rows = min(1024 // span, 256)
-    table = {
-        "pack": dict(WIDTH=width, DEPTH=max(span, 8), ROWS=2 * rows),
-        "place": dict(WIDTH=width, DEPTH=max(span, 8), ROWS=8),
-        "pick": dict(ROWS=2048, num_warps=8),
-        "scan": dict(
-            WIDTH=width,
-            DEPTH=depth,
-            ROWS=128,
-            TILE=tile,
-            num_warps=8 if is_wide else 4,
-            num_stages=3 if is_wide else 2,
-            waves=64,
-        ),
-        "judge": dict(WIDTH=width, ROWS=1024, num_warps=8, waves=16),
-        "settle": dict(
-            WIDTH=width,
-            DEPTH=depth,
-            SPAN=min(span, 32),
-            ROWS=32,
-            TILE=min(tile, 64),
-            num_warps=4,
-            num_stages=2,
-            waves=16,
-            **EXACT,
-        ),
-        "peaks": dict(WIDTH=width, SPAN=span, ROWS=rows, waves=16),
-        "add": dict(WIDTH=width, SPAN=span, ROWS=rows, waves=8),
-        "measure": dict(WIDTH=width, SPAN=span, ROWS=rows, **EXACT),
+    kind, span = _kind(width, count), min(next_power_of_2(width), 64)
+    depth = 64 if kind == "wide" else max(next_power_of_2(width), 16)
+
+    def screening(waves: int, rows: int, tile: int, warps: int, **more: Any) -> Launch:
+        tile = min(tile, max(next_power_of_2(count), 16))
+        sizes = {"WIDTH": width, "DEPTH": depth, "ROWS": rows, "TILE": tile, "num_warps": warps}
+        return Launch(sizes | more, waves)
+
+    def by_rows(rows: int, warps: int, waves: int, **more: Any) -> Launch:
+        return Launch({"ROWS": rows, "num_warps": warps} | more, waves)
+
+    def by_cells(cells: int, warps: int, waves: int, span: int = span, **more: Any) -> Launch:
+        return by_rows(min(cells // span, 256), warps, waves, WIDTH=width, SPAN=span, **more)
+
+    scan, settle = _SCAN[kind], _SETTLE[kind]
+    return {
+        "pack": by_cells(2048, 4, 0, max(span, 8)),
+        "place": by_cells(512, 4, 0, max(span, 8)),
+        "pick": by_rows(*_PICK),
+        "scan": screening(64, *scan[:3], num_stages=scan[3]),
+        "judge": by_rows(*_JUDGE, WIDTH=width),
+        "settle": screening(32, *settle[:3], SPAN=min(span, settle[3]), num_stages=2, **EXACT),
+        "peaks": by_cells(*_PEAKS),
+        "add": by_cells(*_ADD),
+        "measure": by_cells(1024, 4, 0, **EXACT),
     }
-    table = {name: options | TUNE.get(name, {}) for name, options in table.items()}
-    return {name: Launch(options, options.pop("waves", 0)) for name, options in table.items()}
+
+
+def _kind(width: int, count: int) -> str:
+    if width > 128:
+        return "wide"
+    if count <= MOST_TILE:
+        return "narrow, few" if width <= 32 else "middle, few"
+    return "narrow, many" if width <= 32 else "middle, many" if width <= 64 else "broad, many"

@@ -53,14 +53,14 @@ def pack(
     length: int,
     FACTOR: tl.constexpr,
     WIDTH: tl.constexpr,
-    DEPTH: tl.constexpr,
+    SPAN: tl.constexpr,
     ROWS: tl.constexpr,
 ) -> None:
     rows = tl.program_id(0) * ROWS + tl.arange(0, ROWS)
     present, scale = rows < length, tl.load(frame + WIDTH)
     lengths, losses = tl.zeros((ROWS,), tl.float32), tl.zeros((ROWS,), tl.float32)
-    for start in range(0, WIDTH, DEPTH):
-        columns = (start + tl.arange(0, DEPTH))[None, :]
+    for start in range(0, WIDTH, SPAN):
+        columns = (start + tl.arange(0, SPAN))[None, :]
         inside = present[:, None] & (columns < WIDTH)
         values = tl.load(table + rows[:, None] * WIDTH + columns, inside, 0.0)
         origin = tl.load(frame + columns, columns < WIDTH, 0.0)
@@ -154,14 +154,14 @@ def bounds(
 
 @triton.jit(do_not_specialize=["count"])
 def place(
-    screen: Screen, count: int, WIDTH: tl.constexpr, DEPTH: tl.constexpr, ROWS: tl.constexpr
+    screen: Screen, count: int, WIDTH: tl.constexpr, SPAN: tl.constexpr, ROWS: tl.constexpr
 ) -> None:
     """Pack the centers, and measure how far each has moved."""
-    pack(screen.centers, screen.frame, screen.packed, count, -2, WIDTH, DEPTH, ROWS)
+    pack(screen.centers, screen.frame, screen.packed, count, -2, WIDTH, SPAN, ROWS)
     slots = tl.program_id(0) * ROWS + tl.arange(0, ROWS)
     moves, scale = tl.zeros((ROWS,), tl.float64), tl.load(screen.frame + WIDTH)
-    for start in range(0, WIDTH, DEPTH):
-        columns = (start + tl.arange(0, DEPTH))[None, :]
+    for start in range(0, WIDTH, SPAN):
+        columns = (start + tl.arange(0, SPAN))[None, :]
         cells, inside = (
             slots[:, None] * WIDTH + columns,
             (slots < count)[:, None] & (columns < WIDTH),

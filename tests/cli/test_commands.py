@@ -204,3 +204,17 @@ def test_files_need_neither_pandas_nor_pyarrow(run, tmp_path):
         tmp_path,
     )
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        ("--n-clusters 3", "mean -k?"),
+        ("--random-state=1", "mean --seed?"),
+        ("--gpu", "mean --device?"),
+        ("--columns x y", "expect 'y'. Put commas"),
+    ],
+)
+def test_other_tools_habits_get_the_right_hint(run, words, hint):
+    status, _, error = run(f"fit in.csv -o out {words}")
+    assert status == 2 and hint in error

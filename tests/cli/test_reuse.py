@@ -83,3 +83,15 @@ def test_the_census_page_shows_what_its_command_does(run, shared_data):
     fitted = pl.read_csv("oac/clusters.csv")
     assert cardume.load("oac").assign(census)["tier_3"].equals(fitted["tier_3"])
     assert len(pl.read_csv("oac/profiles.csv")) == 8 + 24 + fitted["tier_3"].n_unique()
+
+
+def test_name_takes_several_pairs_in_one_argument_as_fit_does(run):
+    run("fit in.csv -k 2 -o out --no-report")
+    assert run("name out", "1=Near, small,2=Far")[0] == 0
+    assert cardume.load("out").names == {1: "Near, small", 2: "Far"}
+
+
+def test_a_table_in_the_models_place_is_not_called_damaged(run):
+    run("fit in.csv -k 2 -o out --no-report")
+    status, _, error = run("assign in.csv out -o new.csv")
+    assert status == 1 and "in.csv is not a Cardume model. Name first the folder" in error

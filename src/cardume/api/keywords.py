@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import wraps
 from typing import Any, TypeVar
 
-from cardume.workflow.options.spelling import errors_for_caller
+from cardume.workflow.options.spelling import SYNONYMS, errors_for_caller
 
 Returned = TypeVar("Returned")
 
@@ -36,7 +36,10 @@ def flat_keywords(function: Callable[..., Returned]) -> Callable[..., Returned]:
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Returned:
         for name in keywords.keys() - flat.parameters.keys() - (hidden - groups.keys()):
-            hint = "".join(f" Try {c!r}." for c in get_close_matches(name, flat.parameters, n=1))
+            close = get_close_matches(SYNONYMS.get(name, name), flat.parameters, n=1)
+            hint = "".join(f" Try {each!r}." for each in close)
+            if name in ("output", "force", "format"):
+                hint = " Files are written by the result's save(folder)."
             raise TypeError(f"{function.__name__}() has no option {name!r}.{hint}")
         for name, group in groups.items():
             given = [field.name for field in fields(group) if field.name in keywords]

@@ -7,7 +7,14 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, MissingArgumentError, Parameter
+from cyclopts import (
+    App,
+    CycloptsError,
+    MissingArgumentError,
+    Parameter,
+    UnknownOptionError,
+    UnusedCliTokensError,
+)
 
 from cardume.cli.assign import assign
 from cardume.cli.compare import compare
@@ -16,7 +23,7 @@ from cardume.cli.explore import explore
 from cardume.cli.fit import fit
 from cardume.cli.name import name
 from cardume.cli.terminal import INTERRUPTED, complain
-from cardume.workflow.options.spelling import is_command
+from cardume.workflow.options.spelling import SYNONYMS, flag, is_command
 
 
 def _version() -> str:
@@ -42,7 +49,15 @@ app.command(demo)
 
 
 def _reworded(error: CycloptsError) -> str:
-    """Cyclopts says of an option that was left out, too, that it "requires an argument"."""
+    if isinstance(error, UnusedCliTokensError):
+        extra = " ".join(error.unused_tokens or ())
+        return f"Did not expect {extra!r}. Put commas within a list, and quotes around spaces."
+    if isinstance(error, UnknownOptionError):
+        typed = (error.token.keyword or error.token.value).split("=")[0]
+        meant = SYNONYMS.get(typed.lstrip("-").replace("-", "_"))
+        if meant and any(flag(meant) in each.names for each in error.argument_collection):
+            return f"Unknown option: {typed}. Did you mean {flag(meant)}?"
+    # Cyclopts says of an option that was left out, too, that it "requires an argument".
     is_absent = isinstance(error, MissingArgumentError) and error.keyword is None
     if not is_absent or error.argument is None or error.unused_tokens:
         return str(error)

@@ -35,7 +35,7 @@ File = Annotated[
 ]
 Saved = Annotated[Path, Parameter(help="The folder that cardume fit wrote.")]
 KMax = Annotated[
-    int | None, Parameter(help="The largest k to test. By default 12, or a little past -k.")
+    int | None, Parameter(help="The largest k to test. By default 12, or more where that pays.")
 ]
 Map = Annotated[Image | None, Parameter(help="Also draw the clusters, as map.png or map.svg.")]
 Charts = Annotated[

@@ -76,7 +76,7 @@ def examine(specimen: Specimen, most: int, rng: np.random.Generator, threads: in
         verdict == "separated" and not warnings and gap.sizes[-1] - gap.sizes[k - 1] > _STEEP
     )
     if is_rising and gap.sizes[-1] - gap.sizes[most - 1] > _STEEP / 2:
-        k, runner_up, reason = most, None, "that is the most that were tried"
+        k, runner_up, reason = most, None, "the gap statistic is still rising there"
     more = bool(is_rising or is_field)
     return Findings(k, reason, runner_up, verdict, warnings, better, more, curve, gap, stability)
 

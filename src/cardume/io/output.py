@@ -25,7 +25,7 @@ def check_target(target: Path, *, inputs: Iterable[Path | None], force: bool) ->
     if target.exists():
         if any(source.exists() and target.samefile(source) for source in sources):
             raise FileExistsError(
-                f"{target} is the input, which is never overwritten. Choose another folder."
+                f"{target} is the input, which is never overwritten. Write elsewhere."
             )
         if target.is_dir():
             raise IsADirectoryError(f"{target} is a folder. Move it, or choose another folder.")

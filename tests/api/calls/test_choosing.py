@@ -133,3 +133,9 @@ def test_the_command_repeats_the_run_and_names_no_folder(customers, tmp_path, mo
     assert (tmp_path / "out/clusters.csv").read_text() == result.save("again").read_text()
     call = cardume.fit(customers(60), 2, columns=["age"]).command
     assert call == "cardume.fit(table, k=2, columns=['age'])"
+
+
+def test_giving_k_does_not_change_the_recommendation():
+    centers = 20.0 * np.indices((5, 3)).reshape(2, -1).T
+    X = np.repeat(centers, 30, axis=0) + np.random.default_rng(0).normal(size=(450, 2))
+    assert cardume.fit(X, k=3, scale="none", method="kmeans").choice.k == 15

@@ -121,3 +121,11 @@ def test_descriptions_follow_the_numbers_and_names_of_an_earlier_fit(shops):
     assert (small.number, small.name, small.size) == (1, "Small", 2)
     assert set(large.typical_names) == set("def") and large.means == pytest.approx([110])
     assert old.named(["A", "B"]).descriptions[1].portrait.startswith("Cluster 2 (B)")
+
+
+def test_under_a_logarithm_the_figures_agree_with_the_words():
+    """One huge basket lifts the plain mean of the low cluster above that of the high one."""
+    baskets = np.r_[np.full(199, 10.0), 1e5, np.full(100, 40.0)]
+    table = pl.DataFrame({"basket": baskets, "far": np.repeat([0.0, 100], [200, 100])})
+    result = cardume.fit(table, k=2, log="basket", scale="none")
+    assert "higher basket (typically 40 against 16)" in result.descriptions[1].portrait

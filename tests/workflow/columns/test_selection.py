@@ -123,3 +123,8 @@ def test_a_run_takes_the_measurements_between_its_ends():
 @pytest.mark.parametrize("cell", ["", "NA"])
 def test_a_blank_is_kept_as_a_blank(cell):
     assert select(TOWNS.replace(",10,", f",{cell},")).values["b_pct"].to_list() == [20, None, 15]
+
+
+def test_a_name_with_a_comma_can_be_listed_beside_others():
+    table = 'a,"Sales, net",Staff\n1.5,2.5,3.5\n2.5,1.5,9.5\n4.5,7.5,1.5\n'
+    assert select(table, "sales, net,Staff").values.columns == ["Sales, net", "Staff"]

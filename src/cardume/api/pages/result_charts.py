@@ -75,7 +75,9 @@ def _profiles(result: "Result", most: int) -> Figure:
         *means, overall = spelled(result, at)
         columns.append(Column(names[at], means, overall, departures[at], scores[at]))
     caption = "Red is a cluster's mean above that of all rows, and blue one below."
-    caption += " Point at a cell for the mean in the original units."
+    if any(each.transform for each in result._labelling.model.preparation.features):
+        caption += " Colors and cards go by the mean on the scale of any logarithm."
+    caption += " Point at a cell for the plain mean in the original units."
     if most < len(names):
         caption += f" These are the {most} most telling of the {len(names):,} columns."
     if len(clusters) < result.k:

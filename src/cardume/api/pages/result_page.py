@@ -117,12 +117,10 @@ def _groups(result: "Result") -> Section:
 
 
 def _card(result: "Result", at: int, cluster: Description, name: str) -> Card:
-    traits = []
-    for column in map(result.columns.index, cluster.distinctive):
-        means = spelled(result, column)
-        traits.append(
-            Trait(result.columns[column], means[at], means[-1], float(cluster.departures[column]))
-        )
+    traits = [
+        Trait(column, *figures, float(cluster.departures[result.columns.index(column)]))
+        for column, figures in zip(cluster.distinctive, cluster.figures, strict=True)
+    ]
     facts = [(f"Total {key}", f"{each[at]:,.10g}") for key, each in result._totals[0].items()]
     facts.append(("Typical", ", ".join(each[:60] for each in cluster.typical_names)))
     is_arbitrary, unmeasured = result._examination.is_arbitrary, result._examination.stability[1]

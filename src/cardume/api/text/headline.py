@@ -24,7 +24,8 @@ def headline(
         )
     texts = [verdict, _on_chosen(choice, k) if is_chosen else _on_given(choice, k, is_spatial)]
     if choice.k == diagnosis.k_max:
-        texts.append("No larger k was tested. To look further, raise --k-max.")
+        limit = "" if choice.may_be_more else "No larger k was tested. "  # Else it has been said.
+        texts.append(f"{limit}To look further, raise --k-max.")
     texts += [WARNINGS[each] for each in choice.warnings]
     if shape_column and choice.labels is not None:
         texts.append(f"The column {shape_column} has {choice.k} groups that follow these shapes.")

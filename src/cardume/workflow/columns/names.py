@@ -69,10 +69,22 @@ def words_of(wanted: Names, names: list[str]) -> list[str]:
     if wanted is None:
         return []
     if isinstance(wanted, str):
-        wanted = [wanted] if _named(wanted, names) else wanted.split(",")
+        wanted = [wanted] if _named(wanted, names) else _split(wanted, names)
     elif not isinstance(wanted, Iterable):
         wanted = [wanted]
     return [word for word in (str(word).strip() for word in wanted) if word]
+
+
+def _split(text: str, names: list[str]) -> list[str]:
+    """Split at commas, but not at those within a column's name."""
+    pieces, words = text.split(","), []
+    longest = 1 + max((name.count(",") for name in names), default=0)
+    while pieces:
+        sizes = range(min(longest, len(pieces)), 1, -1)
+        size = next((n for n in sizes if _named(",".join(pieces[:n]), names)), 1)
+        words.append(",".join(pieces[:size]))
+        del pieces[:size]
+    return words
 
 
 def _fold(name: str) -> str:

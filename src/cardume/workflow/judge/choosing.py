@@ -41,7 +41,7 @@ def diagnose(data: Prepared, k: int | None, k_max: int | None, run: RunOptions) 
     if k_max is None:
         usual = max(USUAL_K_MAX, k + LOOK_PAST if k and k + LOOK_PAST <= MOST_UNASKED else 0)
         found = diagnose(data, k, usual, run)
-        if k is None and found.choice and found.choice.may_be_more:
+        if (k or 0) <= usual and found.choice and found.choice.may_be_more:
             return diagnose(data, k, FARTHER_K_MAX, run)
         return found
     # A category would part the rows whatever else they hold, so it shows nothing.

@@ -64,6 +64,8 @@ def read_model(path: Path) -> Classification:
             f"{path} is of format {version}, from a newer Cardume; this one reads format "
             f"{FORMAT}. Upgrade Cardume."
         )
+    if path.suffix.lower() != ".json":
+        raise ValueError(f"{path} is not a Cardume model. Name first the folder that fit wrote.")
     raise ValueError(
         f"{path} is damaged or is not a Cardume model ({problem}). Restore it, or fit again."
     )

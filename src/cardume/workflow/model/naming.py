@@ -17,8 +17,7 @@ def read_names(names: Any) -> Naming:
     if isinstance(names, str):
         if not re.match(rf"\s*(?:{CODE.pattern})\s*=", names):
             return read_names(names.split(","))
-        # Only a comma before a code ends a name.
-        return read_pairs(re.split(rf",(?=\s*(?:{CODE.pattern})\s*=)", names))
+        return read_pairs([names])
     if isinstance(names, Mapping):
         return {str(code).strip().lower(): checked_name(name) for code, name in names.items()}
     if isinstance(names, Sequence):
@@ -26,9 +25,10 @@ def read_names(names: Any) -> Naming:
     raise ValueError(f"--names is {names!r}; give a name for each cluster, as in 'A,B,C'.")
 
 
-def read_pairs(pairs: Sequence[str]) -> Naming:
-    names = {}
-    for pair in pairs:
+def read_pairs(texts: Sequence[str]) -> Naming:
+    """A text may hold several pairs. Only a comma before a code ends a name."""
+    names, comma = {}, re.compile(rf",(?=\s*(?:{CODE.pattern})\s*=)")
+    for pair in (pair for text in texts for pair in comma.split(text)):
         code, sign, name = pair.partition("=")
         if not sign or code.strip() in names:
             raise ValueError(f"Cannot use {pair!r}. Name each cluster once, as in 1=Families.")

@@ -15,7 +15,7 @@ from cardume.workflow.columns.features import Feature
 from cardume.workflow.columns.roles import Role, snake_case
 from cardume.workflow.model.classification import Cluster
 from cardume.workflow.prepare.rows import Prepared
-from cardume.workflow.prepare.transform import transformed
+from cardume.workflow.prepare.transform import INVERSES, transformed
 from cardume.workflow.search.codes import numbers
 
 Speller = Callable[[float, float], str]
@@ -52,6 +52,8 @@ class Description:
         From the mean of all rows, in standard deviations, after any logarithm.
     distinctive : list of str
         The columns that set it apart, strongest first.
+    figures : list of (str, str)
+        For each of those, the mean here and in all rows, taken on the scale of any logarithm.
     typical_rows, typical_names : list
         The rows nearest its center: their positions in the table, and their names.
     traits : str
@@ -69,6 +71,7 @@ class Description:
     index_scores: Floats
     departures: Floats
     distinctive: list[str]
+    figures: list[tuple[str, str]]
     typical_rows: list[int]
     typical_names: list[str]
     traits: str
@@ -87,7 +90,7 @@ def describe_clusters(
     is_arbitrary: bool,
 ) -> list[Description]:
     """Describe one tier's clusters, each against all rows."""
-    features, departures = data.preparation.features, _departures(data, labels, profiles)
+    features, (departures, usual) = data.preparation.features, _judged(data, labels, profiles)
     indices = 100 * profiles.centers / np.where(_has_ratios(data, profiles), profiles.means, np.nan)
     masses = None if data.weights is None else np.bincount(labels, data.weights)
     shares = profiles.sizes / profiles.sizes.sum() if masses is None else masses / masses.sum()
@@ -96,16 +99,18 @@ def describe_clusters(
 
     @cache
     def speller(column: int) -> Speller:
-        return _speller(features[column], profiles, column)
+        return _speller(features[column], usual, column)
 
-    def phrase(at: int, column: int) -> str:
-        means = profiles.centers[at, column], profiles.means[column]
-        return _phrase(features[column], contrasts[at, column], *means, speller(column))
+    def figures(at: int, column: int) -> tuple[str, str]:
+        own, whole, spell = usual.centers[at, column], usual.means[column], speller(column)
+        return spell(own, whole), spell(whole, own)
 
     descriptions = []
     for at, cluster in enumerate(clusters):
         chosen = _distinctive(features, departures[at])
-        phrases = [phrase(at, column) for column in chosen[:MOST_TOLD]]
+        phrases = [
+            _phrase(features[c], contrasts[at, c], *figures(at, c)) for c in chosen[:MOST_TOLD]
+        ]
         each = Description(
             number=numbers(cluster.code)[0],
             name=cluster.name,
@@ -117,6 +122,7 @@ def describe_clusters(
             index_scores=indices[at],
             departures=departures[at],
             distinctive=[features[c].name for c in chosen],
+            figures=[figures(at, c) for c in chosen],
             typical_rows=[data.source.table.position(row) for row in typical[at]],
             typical_names=[data.source.label_row(row) for row in typical[at]],
             gist=_joined([_words(features[c], contrasts[at, c]) for c in chosen[:MOST_TOLD]]),
@@ -128,13 +134,23 @@ def describe_clusters(
     return descriptions
 
 
-def _departures(data: Prepared, labels: Labels, profiles: Profiles) -> Floats:
-    """A long tail would hide how low a cluster is, so any logarithm comes first."""
-    if any(each.transform for each in data.preparation.features):
-        values = transformed(data.values, data.preparation.features)
+def _judged(data: Prepared, labels: Labels, profiles: Profiles) -> tuple[Floats, Profiles]:
+    """Give the departures, and in the original units the means that they compare.
+
+    A long tail would hide how low a cluster is, so any logarithm comes first.
+    """
+    features, usual = data.preparation.features, profiles
+    if any(each.transform for each in features):
+        values = transformed(data.values, features)
         profiles = profile(values, np.ones(values.width), labels, data.weights)
+        means = np.vstack([usual.means, usual.centers])
+        for at, each in enumerate(features):
+            if each.transform:
+                judged = np.append(profiles.means[at], profiles.centers[:, at])
+                means[:, at] = INVERSES[each.transform](judged)
+        usual = usual._replace(means=means[0], centers=means[1:])
     deviations = np.where(profiles.deviations > 0, profiles.deviations, np.inf)
-    return (profiles.centers - profiles.means) / deviations
+    return (profiles.centers - profiles.means) / deviations, usual
 
 
 def _has_ratios(data: Prepared, profiles: Profiles) -> NDArray[np.bool_]:
@@ -178,12 +194,10 @@ def _speller(feature: Feature, profiles: Profiles, column: int) -> Speller:
     return spell
 
 
-def _phrase(feature: Feature, contrast: float, own: float, whole: float, spell: Speller) -> str:
+def _phrase(feature: Feature, contrast: float, own: str, whole: str) -> str:
     base = f" of {feature.denominator}" * (feature.denominator is not None)
-    values = f"{spell(own, whole)}{base} against {spell(whole, own)}"
-    if (own > whole) != (contrast > 0):  # A few huge values pull a mean the other way.
-        values = f"in most rows, though its mean is {values}"
-    return f"{_words(feature, contrast)} ({values})"
+    lead = "typically " * bool(feature.transform)
+    return f"{_words(feature, contrast)} ({lead}{own}{base} against {whole})"
 
 
 def _words(feature: Feature, contrast: float) -> str:

@@ -22,6 +22,10 @@ _TYPES: dict[str, Any] = {field.name: field.type for each in _GROUPS for field i
 _TYPES |= {"k": int, "k_max": int, "seeds": int, "truth": str, "force": bool}
 _TYPES |= {"format": groups.Format, "map": groups.Image, "charts": groups.Image}
 
+# What other tools call our options. A look-alike spelling would mislead for these.
+SYNONYMS = {"n_clusters": "k", "clusters": "k", "random_state": "seed", "n_jobs": "jobs"}
+SYNONYMS |= {"gpu": "device", "cuda": "device", "exclude": "columns", "features": "columns"}
+
 _QUOTED = r"""(?:'[^']*'|"[^"]*")+"""
 # Quoted text is the user's own, and matches first so that it is passed over.
 _FLAG = re.compile(

@@ -15,6 +15,7 @@ from cardume.workflow.columns.features import Feature, inputs_of, read_features
 from cardume.workflow.options.columns import Scale
 
 TRANSFORMS = {"log": pl.Series.log, "asinh": pl.Series.arcsinh}
+INVERSES = {"log": np.exp, "asinh": np.sinh}
 TRANSFORM_WORDS = {"log": "logarithms", "asinh": "inverse hyperbolic sines"}
 SCALE_WORDS = {
     "zscore": "as z-scores",

@@ -1,6 +1,6 @@
 """The sizes of each kernel's tiles, by the table's width and the number of centers.
 
-They were tuned on Hopper, and need under 100 KB of shared memory, which all since Ampere have.
+They are meant for Hopper, and need under 100 KB of shared memory, which all since Ampere have.
 """
 
 from typing import Any, NamedTuple

@@ -19,6 +19,9 @@ GpuKMeans = partial(KMeans, device="cuda")
 
 @pytest.fixture(params=[partial(KMeans, n_init=2), GeneticKMeans], ids=["lloyd", "genetic"])
 def make(request):
+    given = request.node.callspec.params
+    if max(len(given.get("X", ())), given.get("rows", 0)) > 1000:
+        request.getfixturevalue("card")  # The interpreter would take minutes.
     return partial(request.param, random_state=0, device="cuda")
 
 

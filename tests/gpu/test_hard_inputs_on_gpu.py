@@ -59,3 +59,8 @@ def test_s1_an_offset_does_not_change_the_maps_error(X):
 @pytest.mark.parametrize("X", [suite.BLOBS[:, :1], np.full((50, 2), 0.3)])
 def test_s4_one_column_or_one_distinct_row_trains(X):
     assert np.isfinite(SOM((4, 4), epochs=3, device="cuda").fit(X).codebook_).all()
+
+
+def test_k13_a_tensor_of_integers_that_float64_would_merge_is_refused(on_card):
+    with pytest.raises(ValueError, match="Subtract the column's minimum"):
+        GpuKMeans(2).fit(on_card(np.int64([[0], [1], [10], [11]]) + 2**60))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cardume.blocks.arrays import is_on_gpu
+from cardume.blocks.arrays import is_on_gpu, to_numpy
 from cardume.blocks.disk import DiskParts
 from cardume.blocks.memory import Blocks
 from cardume.blocks.parts import Parts
@@ -52,8 +52,12 @@ def tensor_parts(estimator: Any, X: Any, sample_weight: Any, is_fit: bool) -> Pa
             "X must hold real numbers in shape (n_samples, n_features), with at least one of each, "
             f"not {table.dtype} in shape {tuple(table.shape)}."
         )
-    # A row of ones stands in for the table where its width is checked.
-    threads = as_blocks(estimator, np.ones((1, table.shape[1])), None, is_fit=is_fit).threads
+    # The checks need only the width, and the range of whole numbers that float64 might blur.
+    is_whole = table.dtype == torch.int64
+    example = (
+        to_numpy(torch.stack(table.aminmax(dim=0))) if is_whole else np.ones((1, table.shape[1]))
+    )
+    threads = as_blocks(estimator, example, None, is_fit=is_fit).threads
     if table.dtype not in (torch.float16, torch.bfloat16, torch.float32):
         table = table.double()
     weights = check_weights(sample_weight, len(table))

@@ -76,7 +76,7 @@ class PlusPlus:
         chances = rng.random((self._count, self._trials))
         chances[0] = chances[0, 0]  # The first center is drawn by weight alone, without a contest.
         if self._on_card:
-            return blocks.take(self._on_card(self._first_row(rng), chances))
+            return blocks.take(self._on_card(self._first_row(rng), chances, _UNREACHED))
         chosen = np.empty(self._count, np.int64)
         if self._all_tiles is None:
             done = self._choose_from_samples(chances, chosen, rng)

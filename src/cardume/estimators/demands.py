@@ -15,7 +15,7 @@ from cardume.geo.ids import frame_order
 
 _NAMED = 5
 
-Demand = tuple[np.ndarray, Limits] | None  # The rows' sizes, and the limits on their sums.
+SizeLimits = tuple[np.ndarray, Limits] | None  # The rows' sizes, and the limits on their sums.
 
 
 def check_sizes(size: ArrayLike | None, X: Any, length: int) -> np.ndarray:
@@ -123,7 +123,7 @@ def check_met(
     return totals
 
 
-def check_demand(estimator: Any, X: Any, size: Any, length: int, count: int) -> Demand:
+def check_demand(estimator: Any, X: Any, size: Any, length: int, count: int) -> SizeLimits:
     """Give the rows' sizes and the limits of an estimator that heeds no neighbors, if any."""
     settings = estimator.min_size, estimator.max_size, estimator.balance
     if size is None and all(setting is None for setting in settings):
@@ -134,12 +134,12 @@ def check_demand(estimator: Any, X: Any, size: Any, length: int, count: int) -> 
     return sizes, limits
 
 
-def meets(solution: Solution, demand: Demand) -> bool:
+def meets(solution: Solution, demand: SizeLimits) -> bool:
     return demand is None or demand[1].are_met(solution.labels, demand[0], len(solution.centers))
 
 
 def held_to(
-    demand: Demand, blocks: Any, free: Solution, search: Callable[[LimitedSearch], Solution]
+    demand: SizeLimits, blocks: Any, free: Solution, search: Callable[[LimitedSearch], Solution]
 ) -> tuple[Solution, np.ndarray | None]:
     """Give a solution and its clusters' sizes. That is `free` itself, unless it breaks a limit."""
     if demand is None:

@@ -102,11 +102,6 @@ class Comparison(Tested):
         return side_by_side(places, self.labels)
 
     @cached_property
-    def _map(self) -> Any:
-        """The image and the report share this one."""
-        return self.map()
-
-    @cached_property
     def charts(self) -> "Charts":
         """The report's Altair charts by name, for a notebook or to save as PNG or SVG."""
         from cardume.api.pages.comparison_page import charts_of

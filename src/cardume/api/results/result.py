@@ -204,11 +204,6 @@ class Result(Tested):
         return self._labelling.map(self.links)
 
     @cached_property
-    def _map(self) -> Any:
-        """The image and the report share this one."""
-        return self.map()
-
-    @cached_property
     def charts(self) -> "Charts":
         """The report's Altair charts by name, for a notebook or to save as PNG or SVG."""
         from cardume.api.pages.result_charts import charts_of

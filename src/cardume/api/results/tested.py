@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from cardume.api.facts.examination import Tests
 from cardume.diagnostics.choice import Choice
@@ -39,6 +41,14 @@ class Tested(ABC):
     def incomplete(self) -> bool:
         """Whether Ctrl-C cut short the search, or any of the tests that have run since."""
         return self.interrupted or self._tests.is_stopped
+
+    @abstractmethod
+    def map(self) -> Any: ...
+
+    @cached_property
+    def _map(self) -> Any:
+        """The image and the report share this one."""
+        return self.map()
 
     @abstractmethod
     def summary(self, width: int = 80) -> str: ...

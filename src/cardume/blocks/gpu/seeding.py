@@ -9,7 +9,6 @@ from cardume.blocks.memory import Blocks
 from cardume.kernels.gpu.seeding import Pool, choose, try_centers
 
 _MOST_TILES, _FEWEST_ROWS = 1024, 64
-_UNREACHED = 1e230
 
 
 class GpuPlusPlus:
@@ -24,7 +23,8 @@ class GpuPlusPlus:
             self._columns = torch.nn.functional.pad(table.T, (0, padding)).contiguous()
             self._weights = upload(np.pad(pool.weighted(np.ones(pool.length)), (0, padding)), card)
 
-    def __call__(self, first: int, chances: np.ndarray) -> np.ndarray:
+    def __call__(self, first: int, chances: np.ndarray, unreached: float) -> np.ndarray:
+        """`unreached` is the rows' error before there is any center."""
         count, weights, rows = len(chances), self._weights, self._rows
         trials, most_tiles = (
             next_power_of_2(chances.shape[1]),
@@ -36,7 +36,7 @@ class GpuPlusPlus:
             pool = Pool(
                 self._columns,
                 weights,
-                errors=weights.new_full((2, trials, len(weights)), _UNREACHED),
+                errors=weights.new_full((2, trials, len(weights)), unreached),
                 costs=weights.new_empty((self._tiles, trials)),
                 trials=weights.new_full((trials,), first, dtype=torch.int32),
                 state=weights.new_zeros(2, dtype=torch.int32),

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from cyclopts import (
     App,
+    CoercionError,
     CycloptsError,
     MissingArgumentError,
     Parameter,
@@ -57,6 +58,8 @@ def _reworded(error: CycloptsError) -> str:
         meant = SYNONYMS.get(typed.lstrip("-").replace("-", "_"))
         if meant and any(flag(meant) in each.names for each in error.argument_collection):
             return f"Unknown option: {typed}. Did you mean {flag(meant)}?"
+    if isinstance(error, CoercionError) and '"gpu" for --device' in str(error).lower():
+        return "For the GPU, give --device cuda."  # By spelling alone, Cyclopts suggests cpu.
     # Cyclopts says of an option that was left out, too, that it "requires an argument".
     is_absent = isinstance(error, MissingArgumentError) and error.keyword is None
     if not is_absent or error.argument is None or error.unused_tokens:

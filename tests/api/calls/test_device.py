@@ -65,3 +65,9 @@ def test_a_missing_extra_is_reported_before_reading(monkeypatch, tmp_path, capsy
         getattr(cardume, verb)("absent.csv", device="cuda")
     with pytest.raises(ValueError, match="`device` is 'gpu'; choose from cpu, cuda"):
         getattr(cardume, verb)("absent.csv", device="gpu")
+
+
+def test_asking_for_a_gpu_by_that_name_points_to_cuda(tmp_path, capsys):
+    assert main(f"fit absent.csv --device GPU -o {tmp_path}".split()) == 2
+    error = capsys.readouterr().err
+    assert "--device cuda" in error and "cpu" not in error

@@ -10,31 +10,31 @@ from triton import cdiv, next_power_of_2
 from cardume.kernels.gpu.exact import EXACT
 
 MOST_TILE = 128
-LINES = 1024  # With fewer clusters, in all copies of the sums, threads would queue to add to them.
+LINES = 4096  # With fewer clusters, in all copies of the sums, threads would queue to add to them.
 
 # Rows, centers, warps, and stages of loading.
 _SCAN = {
-    "narrow, few": (128, 32, 4, 1),
-    "narrow, many": (128, 64, 4, 3),
+    "narrow, few": (64, 16, 1, 1),
+    "narrow, many": (64, 128, 4, 2),
     "middle, few": (128, 32, 4, 1),
     "middle, many": (128, 32, 4, 3),
-    "broad, many": (128, 64, 4, 3),
-    "wide": (128, 128, 8, 3),
+    "broad, many": (128, 64, 8, 3),
+    "wide": (64, 128, 4, 4),
 }
 # Rows, centers, warps, and columns measured at once.
 _SETTLE = {
-    "narrow, few": (16, 32, 1, 16),
-    "narrow, many": (16, 32, 1, 16),
-    "middle, few": (16, 32, 2, 32),
-    "middle, many": (16, 32, 2, 32),
-    "broad, many": (32, 64, 4, 32),
-    "wide": (16, 64, 4, 64),
+    "narrow, few": (64, 32, 4, 16),
+    "narrow, many": (16, 64, 2, 32),
+    "middle, few": (32, 32, 4, 32),
+    "middle, many": (16, 32, 1, 16),
+    "broad, many": (16, 64, 2, 32),
+    "wide": (32, 64, 4, 32),
 }
 # Rows or cells, warps, and waves.
-_PICK = (2048, 8, 0)
+_PICK = (1024, 4, 0)
 _JUDGE = (512, 4, 32)
-_PEAKS = (1024, 4, 16)
-_ADD = (512, 4, 16)
+_PEAKS = (512, 4, 16)
+_ADD = (256, 2, 32)
 
 
 class Launch(NamedTuple):

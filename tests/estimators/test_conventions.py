@@ -1,4 +1,6 @@
+import gc
 import pickle
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import naive
@@ -179,3 +181,17 @@ def test_ctrl_c_ends_the_papers_methods_with_every_row_labelled(model):
 def test_a_bad_argument_is_named(make, name, value):
     with pytest.raises(ValueError, match=name):
         make(**{name: value}).fit(X)
+
+
+@pytest.mark.parametrize("rows", [300, 50_000])
+def test_a_fit_lets_go_of_the_table_without_a_garbage_collection(model, rows):
+    given = table("blobs", rows, 3, 0)
+    watched = weakref.ref(given)
+    model.fit(given.copy())  # Compiling leaves garbage of its own.
+    gc.disable()
+    try:
+        model.fit(given)
+        del given
+        assert watched() is None
+    finally:
+        gc.enable()

@@ -29,8 +29,9 @@ class Checkpoint:
         self._tracked[name] = state
         return self._saved.pop(name, None)
 
-    def drop(self, name: str) -> None:
-        self._tracked.pop(name, None)
+    def drop(self, *names: str) -> None:
+        for name in names:
+            self._tracked.pop(name, None)
 
     def save(self) -> None:
         """Write the file, if it is due, and all that was saved has been taken up again."""

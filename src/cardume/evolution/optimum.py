@@ -206,8 +206,8 @@ def find_optimum(
         effort = Effort(np.inf, np.inf, int(min(15_000 + 4_000 * seconds, blocks.length)))
     else:
         effort = effort_for(effort_name, blocks, count)
-    budget = Budget(effort.work, deadline)
-    search = _Search(blocks, count, effort, budget, rng, checkpoint or Checkpoint())
+    budget, checkpoint = Budget(effort.work, deadline), checkpoint or Checkpoint()
+    search = _Search(blocks, count, effort, budget, rng, checkpoint)
     budget.on_wait = report = lambda: progress(budget.used(), search.history[-1])
     solution = Solution(np.empty(0), np.empty(0), np.inf)
 
@@ -220,7 +220,11 @@ def find_optimum(
                 break
         solution = conclude(assignment, [step[1:3]], step)
 
-    if run_out(generations(), report, lambda: bool(search.history)):
-        solution = solution_at(blocks, search.centers)._replace(is_interrupted=True)
+    try:
+        if run_out(generations(), report, lambda: bool(search.history)):
+            solution = solution_at(blocks, search.centers)._replace(is_interrupted=True)
+    finally:  # These lead back to the search. The cycles would hold the table, on a GPU too.
+        del budget.on_wait
+        checkpoint.drop("search", "campaign")
     history = np.array([*search.history, solution.inertia])
     return solution._replace(history=history, steps=len(search.history)), search.evidence

@@ -121,16 +121,38 @@ def test_a_seed_fixes_every_bit_however_much_fits_on_the_card(card, model, monke
 
 
 @pytest.mark.parametrize("library", ["torch", "cupy"])
-def test_an_array_on_the_card_is_not_copied(card, library):
+@pytest.mark.parametrize(("room", "most"), [(np.inf, 0.6), (0, 0.2)])
+def test_an_array_on_the_card_is_not_copied(card, monkeypatch, library, room, most):
+    """Its float16 form takes half as much again, but only where there is room for it."""
+    monkeypatch.setattr(parts, "free_bytes", lambda _: room)
+    monkeypatch.setattr(parts, "_MOST_PART_ROWS", 2**16)
     rows = torch.randn(500_000, 300, device="cuda")
     given = pytest.importorskip(library).from_dlpack(rows)
     torch.cuda.reset_peak_memory_stats()
     before = torch.cuda.memory_allocated()
     model = KMeans(9, n_init=1, max_iter=3, device="cuda").fit(given, sample_weight=given[:, 0] > 0)
-    assert torch.cuda.max_memory_allocated() - before < rows.nbytes / 4
+    assert torch.cuda.max_memory_allocated() - before < most * rows.nbytes
     assert type(model.labels_) is type(given) and (model.predict(given) == model.labels_).all()
     with pytest.raises(ValueError, match="X is on a GPU"):
         KMeans().fit(given)
+
+
+def test_garbage_that_holds_an_old_graph_does_not_spoil_a_new_one(card):
+    count, old, new = torch.zeros(1, device="cuda"), [card_module.Replay()], card_module.Replay()
+
+    def launch():
+        count.add_(1)
+        if old and torch.cuda.is_current_stream_capturing():
+            cycle = [old.pop()]
+            cycle.append(cycle)
+            del cycle
+            _ = [[] for _ in range(10_000)]  # Enough to set off a collection.
+
+    for _ in range(3):
+        old[0](lambda: count.add_(1))
+    for _ in range(3):
+        new(launch)
+    assert count.item() == 6 and not old
 
 
 def test_a_full_card_is_reported(card):

@@ -76,6 +76,17 @@ def test_bounds_spare_most_rows_once_the_centers_settle():
     assert assignment._labeller.lists.counts[0] < ROWS / 4
 
 
+def test_means_that_the_caller_changes_in_place_replace_those_that_the_card_went_ahead_with():
+    X = tables.table("noise", ROWS, 3, 0, np.float32)
+    assignment, centers = GpuParts(X, None, 1).assignment(5), X[:5].astype("f8")
+    for _ in range(3):
+        centers = assignment.tally(centers).means
+    assert assignment._is_ahead
+    centers[:2] = X[-2:]
+    assignment.tally(centers)
+    assert np.array_equal(assignment.labels(), Blocks(X).nearest(centers))
+
+
 def test_seeds_are_as_good_as_the_processors_and_have_weight():
     X = tables.table("blobs", ROWS, 3, 0, np.float32)
     weights = np.arange(ROWS) % 3.0

@@ -1,5 +1,7 @@
 """The card itself: finding it, filling it, and launching work on it with little delay."""
 
+import gc
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -15,6 +17,7 @@ from cardume.blocks.threads import run_all
 IS_INTERPRETED = triton.knobs.runtime.interpret  # Triton's own setting, for tests without a card.
 _STAGED_BYTES = 8 * MEGABYTE
 _MOST_SENDERS = 8
+_RECORDING = threading.Lock()
 
 
 def current_card() -> torch.device:
@@ -77,27 +80,49 @@ def upload(array: Any, card: torch.device, threads: int = 1) -> Any:
     return tensor
 
 
+def fetch(tensor: torch.Tensor, staged: torch.Tensor) -> Callable[[], None]:
+    """Start a copy to the host. Give a call that waits for it, and for nothing launched later."""
+    staged.copy_(tensor, non_blocking=True)
+    return (
+        (lambda: None) if IS_INTERPRETED else torch.cuda.current_stream().record_event().synchronize
+    )
+
+
 class Replay:
-    """Makes the same launches again and again. From the second time on, they are one graph."""
+    """Makes the same launches again and again. From the third time on, they are one graph."""
 
     def __init__(self) -> None:
         self._graph: Any = None
+        self._is_repeat = False
 
     def __call__(self, launch: Callable[[], None]) -> None:
         if self._graph:
             self._graph.replay()
             return
         launch()
-        if not IS_INTERPRETED:  # The card is busy meanwhile, so recording costs little.
+        if self._is_repeat:  # The card is busy meanwhile, so recording costs little.
             self._graph = _recorded(launch)
+        self._is_repeat = not IS_INTERPRETED
 
 
 def _recorded(launch: Callable[[], None]) -> Any:
     graph = torch.cuda.CUDAGraph()
-    with torch.cuda.stream(torch.cuda.Stream()):
+    with _RECORDING, _garbage_left(), torch.cuda.stream(torch.cuda.Stream()):
         graph.capture_begin(capture_error_mode="thread_local")
         try:
             launch()
         finally:
             graph.capture_end()
     return graph
+
+
+@contextmanager
+def _garbage_left() -> Iterator[None]:
+    """Freeing an old graph would spoil the one that is being recorded."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

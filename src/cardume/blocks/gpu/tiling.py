@@ -1,6 +1,6 @@
 """The sizes of each kernel's tiles, by the table's width and the number of centers.
 
-They are meant for Hopper, and need under 100 KB of shared memory, which all since Ampere have.
+They were fastest on an H100, and need under 100 KB of shared memory, which all since Ampere have.
 """
 
 from typing import Any, NamedTuple
@@ -49,8 +49,8 @@ class Launch(NamedTuple):
 
 
 def tiling(width: int, count: int) -> dict[str, Launch]:
-    kind, span = _kind(width, count), min(next_power_of_2(width), 64)
-    depth = 64 if kind == "wide" else max(next_power_of_2(width), 16)
+    kind, reach = _kind(width, count), next_power_of_2(width)
+    span, depth = min(reach, 64), 64 if kind == "wide" else max(reach, 16)
 
     def screening(waves: int, rows: int, tile: int, warps: int, **more: Any) -> Launch:
         tile = min(tile, max(next_power_of_2(count), 16))
@@ -70,7 +70,7 @@ def tiling(width: int, count: int) -> dict[str, Launch]:
         "pick": by_rows(*_PICK),
         "scan": screening(64, *scan[:3], num_stages=scan[3]),
         "judge": by_rows(*_JUDGE, WIDTH=width),
-        "settle": screening(32, *settle[:3], SPAN=min(span, settle[3]), num_stages=2, **EXACT),
+        "settle": screening(32, *settle[:3], SPAN=min(reach, settle[3]), num_stages=2, **EXACT),
         "peaks": by_cells(*_PEAKS),
         "add": by_cells(*_ADD),
         "measure": by_cells(1024, 4, 0, **EXACT),

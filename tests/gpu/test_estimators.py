@@ -29,6 +29,7 @@ def test_lloyd_from_a_given_start_equals_the_processors(store, weights):
     assert model.cluster_centers_ == pytest.approx(local.cluster_centers_, rel=1e-12)
     assert model.history_ == pytest.approx(local.history_, rel=1e-11)
     assert model.converged_ and model.n_iter_ == local.n_iter_
+    assert model.cluster_centers_.flags.writeable and model.masses_.flags.writeable
 
 
 def test_new_rows_are_placed_measured_and_scored(store):

@@ -7,10 +7,10 @@ import torch
 from triton import cdiv, next_power_of_2
 
 from cardume.blocks.assignment import Tally
-from cardume.blocks.gpu.card import Replay, fetch, processors, staging, working_on
+from cardume.blocks.gpu.card import Replay, fetch, processors, working_on
 from cardume.blocks.gpu.nearest import Labeller, fresh_marks
 from cardume.blocks.gpu.part import GpuBlocks
-from cardume.blocks.gpu.tiling import LINES, tiling
+from cardume.blocks.gpu.tiling import CELLS, tiling
 from cardume.blocks.layout import padded
 from cardume.kernels.gpu.assign import Marks
 from cardume.kernels.gpu.tally import FIGURES, FIRST, NO_PEAK, Sums, add_moves, merge
@@ -32,7 +32,7 @@ class GpuAssignment:
         self.blocks, self._count, width, frame = blocks, count, blocks.width, blocks.frame
         self._labeller = Labeller(frame, count, blocks.part_rows)
         self._marks = fresh_marks(blocks.length, blocks.card)
-        copies = min(next_power_of_2(cdiv(LINES, count)), 64)
+        copies = min(next_power_of_2(cdiv(CELLS, count * width)), 64)
         self._tiling, pitch = tiling(width, count), FIRST.value + padded(width, 4)
         self._sums = Sums(
             anchors=frame.new_empty((count, width)),
@@ -42,10 +42,7 @@ class GpuAssignment:
             largest=frame.new_empty((count, 2)),
         )
         self._report = frame.new_zeros(count * (width + FIGURES) + 1)
-        self._staged = staging(self._report)
-        self._centers = self._report[: count * width].view(
-            count, width
-        )  # `merge` leaves the means.
+        self._centers = self._report[: count * width].view(count, width)  # Each step leaves means.
         self._leading = next(blocks.each()) if blocks.is_resident else None
         self._beginning, self._ending = Replay(), Replay()
         self._means: np.ndarray | None = None
@@ -70,7 +67,7 @@ class GpuAssignment:
                 self._is_ahead = False
                 means, (masses, costs, scatters, stale), _ = self._step(centers)
         empty = int(np.count_nonzero(masses <= 0))
-        return Tally(means, masses, float(costs.sum()), float(scatters.sum()), moved, empty)
+        return Tally(means, masses.copy(), float(costs.sum()), float(scatters.sum()), moved, empty)
 
     def _empty(self, clusters: Any, rows: Any, anchors: torch.Tensor) -> None:
         self._marks.labels[rows] = -1
@@ -79,7 +76,7 @@ class GpuAssignment:
         self._sums.peaks[clusters] = NO_PEAK.value
 
     def _step(self, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
-        is_following = self._means is not None and np.array_equal(centers, self._means)
+        is_following = centers is self._means
         if not (is_following and self._is_ahead):
             self._centers.copy_(torch.from_numpy(np.require(centers, np.float64, ["C", "W"])), True)
             if self._means is None:
@@ -90,16 +87,17 @@ class GpuAssignment:
             self._ending(self._end)
         else:
             self._end()
-        wait, self._is_ahead = fetch(self._report, self._staged), is_following
+        arrival, self._is_ahead = fetch(self._report), is_following
         if self._is_ahead:
             self._beginning(self._begin)
-        wait()
-        report, end = self._staged.numpy(), centers.size
+        report, end = arrival(), centers.size
+        report.flags.writeable = False  # Or the means could change, and still be the same array.
         moved, self._moves = int(report[-1]) - self._moves, int(report[-1])
         self._means = report[:end].reshape(centers.shape)
-        return self._means.copy(), report[end:-1].reshape(FIGURES, -1).copy(), moved
+        return self._means, report[end:-1].reshape(FIGURES, -1), moved
 
     def _begin(self) -> None:
+        """The lists hold one part, so only the first is surveyed, and only if it stays."""
         self._labeller.place(self._centers)
         if self._leading:
             self._labeller.survey(self._leading.packed, self._marks_of(self._leading))

@@ -80,12 +80,17 @@ def upload(array: Any, card: torch.device, threads: int = 1) -> Any:
     return tensor
 
 
-def fetch(tensor: torch.Tensor, staged: torch.Tensor) -> Callable[[], None]:
+def fetch(tensor: torch.Tensor) -> Callable[[], np.ndarray]:
     """Start a copy to the host. Give a call that waits for it, and for nothing launched later."""
-    staged.copy_(tensor, non_blocking=True)
-    return (
-        (lambda: None) if IS_INTERPRETED else torch.cuda.current_stream().record_event().synchronize
-    )
+    staged = staging(tensor).copy_(tensor, non_blocking=True)
+    done = None if IS_INTERPRETED else torch.cuda.current_stream(tensor.device).record_event()
+
+    def arrival() -> np.ndarray:
+        if done:
+            done.synchronize()
+        return staged.numpy()
+
+    return arrival
 
 
 class Replay:

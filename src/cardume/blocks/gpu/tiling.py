@@ -10,7 +10,7 @@ from triton import cdiv, next_power_of_2
 from cardume.kernels.gpu.exact import EXACT
 
 MOST_TILE = 128
-LINES = 4096  # With fewer clusters, in all copies of the sums, threads would queue to add to them.
+CELLS = 2**19  # In all copies of the sums. With fewer, threads would queue to add to them.
 
 # Rows, centers, warps, and stages of loading.
 _SCAN = {

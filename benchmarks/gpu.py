@@ -92,7 +92,7 @@ def peer_run(peer, X, k):
             print(f"A peer cannot run {label(table, k)}.", file=sys.stderr)
         else:
             runs.append((1e3 * seconds / STEPS, cost(X, centers[..., :width])))
-    return min(runs)
+    return min(runs, default=(torch.inf, torch.inf))
 
 
 def lloyd(apart=4.0, shapes=SHAPES, kind=torch.float32):

@@ -129,7 +129,7 @@ class _Search:
         return self._stage == stage
 
     def _campaign(self, blocks: Blocks, share: float) -> Iterator[None]:
-        is_sample = blocks is not self._blocks
+        is_sample, is_part = blocks is not self._blocks, blocks.length < self._blocks.length
         with self._budget.part(share) as part:
             encoding = CenterEncoding(blocks, self._count, part)
             campaign = Campaign(encoding, self._rng, self._effort.agreement)
@@ -144,7 +144,7 @@ class _Search:
                     self._checkpoint.save()
                     yield
             finally:
-                self.evidence = campaign.evidence()._replace(sampled=is_sample)
+                self.evidence = campaign.evidence()._replace(sampled=is_part)
 
     def _islands(self, sample: Blocks) -> Iterator[None]:
         cluster: Any = self._blocks

@@ -9,10 +9,10 @@ _EXTRAS = {
 }
 
 
-def check_extra(extra: str, needed_by: str) -> None:
+def check_extra(extra: str, needed_by: str, otherwise: str = "") -> None:
     modules, packages = _EXTRAS[extra]
     if missing := [module for module in modules if not find_spec(module)]:
         raise ValueError(
             f"{needed_by} needs {' and '.join(missing)}, from the extra [{extra}]. Run pip install "
-            f'{packages}, or in a clone of Cardume pip install ".[{extra}]".'
+            f'{packages}, or in a clone of Cardume pip install ".[{extra}]".{otherwise}'
         )

@@ -154,7 +154,7 @@ def test_ctrl_c_ends_the_papers_methods_with_every_row_labelled(model):
         (KMeans, "max_iter", -1),
         (KMeans, "tol", np.nan),
         (KMeans, "algorithm", "full"),
-        (KMeans, "device", "cuda"),
+        *[(KMeans, "device", value) for value in ("cuda", "gpu", "cuda:", "cuda:01", 0, None)],
         (KMeans, "n_jobs", 0),
         (KMeans, "random_state", -1),
         (GeneticClustering, "fitness", "median"),

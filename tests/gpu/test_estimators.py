@@ -48,7 +48,7 @@ def test_new_rows_are_placed_measured_and_scored(store):
 def test_the_genetic_search_reaches_the_processors_optimum(store):
     model = GeneticKMeans(5, random_state=0, device="cuda").fit(store(X), sample_weight=WEIGHTS)
     local = GeneticKMeans(5, random_state=0).fit(X, sample_weight=WEIGHTS)
-    assert model.inertia_ == pytest.approx(local.inertia_)
+    assert model.inertia_ == pytest.approx(local.inertia_) and not model.evidence_.sampled
     assert np.array_equal(to_numpy(model.labels_), naive.nearest(X, model.cluster_centers_))
 
 
@@ -85,7 +85,7 @@ def test_frames_files_and_checkpoints(tmp_path, monkeypatch):
 @pytest.mark.filterwarnings("error::DeprecationWarning")
 def test_starts_and_weights_may_be_tensors_and_a_pickle_holds_none(on_card):
     rows = on_card(X).requires_grad_()
-    model = SOM((1, 3), init=rows[None, :3], epochs=2, device="cuda")
+    model = SOM((1, 3), init=rows[None, :3], epochs=2, device=torch.device("cuda:0"))
     saved = pickle.dumps(model.fit(rows, sample_weight=on_card(WEIGHTS).bfloat16()))
     assert b"torch" not in saved
     local = pickle.loads(saved).set_params(device="cpu")
@@ -154,6 +154,14 @@ def test_garbage_that_holds_an_old_graph_does_not_spoil_a_new_one(card):
     for _ in range(3):
         new(launch)
     assert count.item() == 6 and not old
+
+
+def test_a_card_is_chosen_by_its_number(card):
+    count = torch.cuda.device_count()
+    model = KMeans(3, device=f"cuda:{count - 1}").fit(X)
+    assert np.array_equal(model.set_params(device=torch.device("cpu")).predict(X), model.labels_)
+    with pytest.raises(ValueError, match=f"no card 'cuda:{count}'"):
+        KMeans(3, device=f"cuda:{count}").fit(X)
 
 
 def test_a_full_card_is_reported(card):

@@ -43,8 +43,11 @@ class Clusterer(ClusterMixin, BaseEstimator):
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds no tensor, so that it opens without a GPU or PyTorch."""
-        state = super().__getstate__()
-        return {name: to_numpy(each) if is_foreign(each) else each for name, each in state.items()}
+        state = {
+            name: to_numpy(each) if is_foreign(each) else each
+            for name, each in super().__getstate__().items()
+        }
+        return state | {"device": str(state["device"])} if "device" in state else state
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "cluster_centers_")

@@ -8,34 +8,31 @@ from cardume.blocks.arrays import is_on_gpu, to_numpy
 from cardume.blocks.disk import DiskParts
 from cardume.blocks.memory import Blocks
 from cardume.blocks.parts import Parts
-from cardume.estimators.validation import DEVICES, as_blocks, check_choice, check_weights
+from cardume.estimators.validation import as_blocks, check_weights, names_a_gpu
 from cardume.extras import check_extra
 
 
-def check_device(device: str) -> bool:
-    """Say whether the work goes to a GPU. It never falls back to the processor."""
-    if check_choice("device", device, DEVICES) == "cpu":
-        return False
-    check_extra("gpu", "device='cuda'")
-    from cardume.blocks.gpu.card import current_card
+def check_device(device: Any) -> Any:
+    """Give the GPU that is asked for, or None for the processor. It never falls back to that."""
+    if not names_a_gpu(device):
+        return None
+    check_extra("gpu", "device='cuda'", " Without them, use device='cpu'.")
+    from cardume.blocks.gpu.card import find_card
 
-    current_card()
-    return True
+    return find_card(str(device))
 
 
-def is_tensor(X: Any) -> bool:
+def is_tensor(X: Any, card: Any) -> bool:
     """Say whether X is already where the GPU's kernels run."""
     import torch
 
-    from cardume.blocks.gpu.card import current_card
-
-    return is_on_gpu(X) or (isinstance(X, torch.Tensor) and X.device == current_card())
+    return is_on_gpu(X) or (isinstance(X, torch.Tensor) and X.device == card)
 
 
-def gpu_parts(rows: Blocks | DiskParts) -> Parts:
+def gpu_parts(rows: Blocks | DiskParts, card: Any) -> Parts:
     from cardume.blocks.gpu.parts import GpuParts
 
-    return GpuParts(rows.table, rows.weights, rows.threads)
+    return GpuParts(rows.table, rows.weights, rows.threads, card=card)
 
 
 def tensor_parts(estimator: Any, X: Any, sample_weight: Any, is_fit: bool) -> Parts:
@@ -61,7 +58,8 @@ def tensor_parts(estimator: Any, X: Any, sample_weight: Any, is_fit: bool) -> Pa
     if table.dtype not in (torch.float16, torch.bfloat16, torch.float32):
         table = table.double()
     weights = check_weights(sample_weight, len(table))
-    return GpuParts(table.contiguous(), weights, threads, _as_cupy if _is_cupy(X) else torch.detach)
+    hand_back = _as_cupy if _is_cupy(X) else torch.detach
+    return GpuParts(table.contiguous(), weights, threads, hand_back, table.device)
 
 
 def _is_cupy(X: Any) -> bool:

@@ -25,12 +25,12 @@ Local = Blocks | disk.DiskParts
 
 def open_rows(estimator: Any, X: Any, sample_weight: Any = None, *, is_fit: bool) -> Anywhere:
     """Check all but the values, and leave the rows where they are."""
-    if check_device(getattr(estimator, "device", "cpu")):
-        if is_tensor(X):
+    if card := check_device(getattr(estimator, "device", "cpu")):
+        if is_tensor(X, card):
             return tensor_parts(estimator, X, sample_weight, is_fit)
         if is_dask(X):
             raise ValueError("device='cuda' takes no Dask collection. Pass X.compute(), or a file.")
-        return gpu_parts(_local_rows(estimator, X, sample_weight, is_fit))
+        return gpu_parts(_local_rows(estimator, X, sample_weight, is_fit), card)
     return (_dask_parts if is_dask(X) else _local_rows)(estimator, X, sample_weight, is_fit)
 
 

@@ -37,8 +37,9 @@ class GeneticKMeans(BlendedCenter):
     checkpoint : path or None, default=None
         A file in which the search keeps its state. The same call goes on from it after a kill or a
         Ctrl-C, and a finished search deletes it.
-    device : {"cpu", "cuda"}, default="cpu"
-        "cuda" is an NVIDIA GPU. X may then be a PyTorch or CuPy array on it, and labels are too.
+    device : str or torch.device, default="cpu"
+        "cuda" is an NVIDIA GPU, and "cuda:1" the second of several. X may then be a PyTorch or CuPy
+        array on it, and labels are too.
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
         Threads. None is every core that the process may use, or `OMP_NUM_THREADS` if that is set.

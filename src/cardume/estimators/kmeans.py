@@ -61,8 +61,9 @@ class KMeans(BlendedCenter):
     min_size, max_size, balance : float or None, default=None
         Limits on each cluster's size, as in `Regions`. `labels_` then need not be the nearest
         centers, and `predict` does not heed the limits.
-    device : {"cpu", "cuda"}, default="cpu"
-        "cuda" is an NVIDIA GPU. X may then be a PyTorch or CuPy array on it, and labels are too.
+    device : str or torch.device, default="cpu"
+        "cuda" is an NVIDIA GPU, and "cuda:1" the second of several. X may then be a PyTorch or CuPy
+        array on it, and labels are too.
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
         Threads. None is every core that the process may use, or `OMP_NUM_THREADS` if that is set.

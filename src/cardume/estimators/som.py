@@ -66,8 +66,9 @@ class SOM(NearestCenter):
     geo_tolerance : int or None, default=None
         Make a GeoSOM, which needs `coordinates`. Each unit also has a location, and a row can be
         won only within this many grid steps of the unit that lies closest. 0 is location alone.
-    device : {"cpu", "cuda"}, default="cpu"
-        "cuda" is an NVIDIA GPU. X may then be a PyTorch or CuPy array on it, and labels are too.
+    device : str or torch.device, default="cpu"
+        "cuda" is an NVIDIA GPU, and "cuda:1" the second of several. X may then be a PyTorch or CuPy
+        array on it, and labels are too.
     random_state : int, Generator, RandomState or None, default=None
     n_jobs : int or None, default=None
         Threads, for all but online training.

@@ -1,6 +1,7 @@
 """Checks on what users pass in, so that bad input never reaches a kernel."""
 
 import os
+import re
 import time
 from collections.abc import Collection
 from numbers import Integral, Real
@@ -18,7 +19,6 @@ from cardume.blocks.memory import Blocks
 from cardume.blocks.parts import Anywhere
 from cardume.blocks.threads import thread_count
 
-DEVICES = "cpu", "cuda"
 LARGEST_VALUE = 1e100  # Sums of squares then stay far inside float64's range,
 LARGEST_WEIGHT = 1e50  # even times the weights.
 _LARGEST_EXACT_INTEGER = 2**53
@@ -79,11 +79,21 @@ def is_dask(X: Any) -> bool:
     return hasattr(type(X), "__dask_graph__")
 
 
-def check_on_cpu(estimator: Any) -> None:
-    if check_choice("device", getattr(estimator, "device", "cpu"), DEVICES) == "cuda":
+def names_a_gpu(device: Any) -> bool:
+    """A `torch.device` counts by its name."""
+    if not re.fullmatch(r"cpu|cuda(:[1-9]?[0-9])?", str(device)):
         raise ValueError(
-            "There is no GPU path for geography, limits on size, partial_fit, a function for init, "
-            "or the online and Hartigan algorithms. Leave that out, or use device='cpu'."
+            f"device must be 'cpu', 'cuda', or one of several cards as in 'cuda:1', not {device!r}."
+        )
+    return str(device) != "cpu"
+
+
+def check_on_cpu(estimator: Any) -> None:
+    if names_a_gpu(getattr(estimator, "device", "cpu")):
+        raise ValueError(
+            "There is no GPU path for geography, geo_tolerance, balance, min_size, max_size, size, "
+            "partial_fit, a function for init, or the algorithms 'online' and 'hartigan'. Leave "
+            "that out, or use device='cpu'."
         )
 
 

@@ -20,16 +20,23 @@ _MOST_SENDERS = 8
 _RECORDING = threading.Lock()
 
 
-def current_card() -> torch.device:
+def find_card(name: str = "cuda") -> torch.device:
     if IS_INTERPRETED:
         return torch.device("cpu")
     if not torch.cuda.is_available():
-        cause = "finds no NVIDIA card" if torch.version.cuda else "was built without CUDA"
-        raise ValueError(
-            f"device='cuda' needs a GPU, but PyTorch {torch.__version__} {cause}. Check that "
-            "nvidia-smi lists one and that PyTorch supports it, or use device='cpu'."
+        cause = (
+            "finds no NVIDIA card. Check that nvidia-smi lists one and that PyTorch supports it"
+            if torch.version.cuda
+            else "was built without CUDA. Install a build that has it"
         )
-    return torch.device("cuda", torch.cuda.current_device())
+        raise ValueError(
+            f"device='cuda' needs a GPU, but PyTorch {torch.__version__} {cause}, or use "
+            "device='cpu'."
+        )
+    number, count = torch.device(name).index, torch.cuda.device_count()
+    if (number or 0) >= count:
+        raise ValueError(f"There is no card {name!r}. PyTorch finds {count}, counted from 0.")
+    return torch.device("cuda", torch.cuda.current_device() if number is None else number)
 
 
 @cache

@@ -9,7 +9,7 @@ import torch
 
 from cardume.blocks.arrays import to_numpy
 from cardume.blocks.gpu.assignment import GpuAssignment
-from cardume.blocks.gpu.card import current_card, free_bytes, working_on
+from cardume.blocks.gpu.card import find_card, free_bytes, working_on
 from cardume.blocks.gpu.part import GpuBlocks
 from cardume.blocks.layout import MEGABYTE, padded
 from cardume.blocks.memory import Blocks, frame_sample
@@ -30,11 +30,12 @@ class GpuParts(Parts):
         weights: np.ndarray | None,
         threads: int,
         hand_back: Callable[[torch.Tensor], Any] | None = None,
+        card: torch.device | None = None,
     ) -> None:
         """`hand_back` turns results for a tensor's rows into the user's kind of array."""
         self.length, self.width = table.shape
         self.threads, self._hand_back = threads, hand_back
-        self.card = table.device if hand_back else current_card()
+        self.card = card or find_card()
         self.part_rows = min(_rows_in_a_part(self.width * max(table.itemsize, 4)), self.length)
         with working_on(self.card):
             origin, scale = Blocks(to_numpy(frame_sample(table))).frame

@@ -115,6 +115,11 @@ def no_groups():
     lloyd(0.0, SHAPES[:4])
 
 
+def far_apart():
+    """The same on distant groups, whose insides float16 blurs most."""
+    lloyd(40.0, SHAPES[:4])
+
+
 def halves():
     """The same in float16, which halves the peers' work and not ours."""
     lloyd(shapes=SHAPES[:4], kind=torch.float16)
@@ -193,4 +198,4 @@ def jobs():
 
 if __name__ == "__main__":
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
-    main(lloyd, no_groups, halves, untuned, exact, genetic, jobs)
+    main(lloyd, no_groups, far_apart, halves, untuned, exact, genetic, jobs)

@@ -26,16 +26,6 @@ SHAPES = [
     (2_000_000, 100, 50),
     (500_000, 768, 256),
 ]
-UNTUNED = [
-    (20_000, 8, 10),
-    (300_000, 24, 30),
-    (50_000_000, 2, 8),
-    (3_000_000, 48, 500),
-    (200_000, 128, 16_384),
-    (1_000_000, 256, 64),
-    (1_000_000, 384, 2000),
-    (200_000, 1536, 100),
-]
 PEERS = {
     "flash-kmeans": lambda X, start, steps: batch_kmeans_Euclid(
         X[None], len(start), steps, init_centroids=start.clone()
@@ -92,15 +82,15 @@ def peer_run(peer, X, k):
             print(f"A peer cannot run {label(table, k)}.", file=sys.stderr)
         else:
             runs.append((1e3 * seconds / STEPS, cost(X, centers[..., :width])))
-    return min(runs, default=(torch.inf, torch.inf))
+    return min(runs)
 
 
-def lloyd(apart=4.0, shapes=SHAPES, kind=torch.float32):
+def lloyd(apart=4.0, shapes=SHAPES):
     """Milliseconds an iteration, over a whole call of 50 from the same rows."""
     header("Data", *PEERS, "Ours", "Ratio", "Our error over theirs")
     ratios = []
     for shape in shapes:
-        X, k = gaussians(*shape, apart).to(kind), shape[2]
+        X, k = gaussians(*shape, apart), shape[2]
         seconds, model = timed(fitted_at, X, X[:k], STEPS)
         ours = 1e3 * seconds / model.n_iter_
         theirs, costs = zip(*(peer_run(peer, X, k) for peer in PEERS.values()), strict=True)
@@ -113,21 +103,6 @@ def lloyd(apart=4.0, shapes=SHAPES, kind=torch.float32):
 def no_groups():
     """The same on one Gaussian, where bounds help least."""
     lloyd(0.0, SHAPES[:4])
-
-
-def far_apart():
-    """The same on distant groups, whose insides float16 blurs most."""
-    lloyd(40.0, SHAPES[:4])
-
-
-def halves():
-    """The same in float16, which halves the peers' work and not ours."""
-    lloyd(shapes=SHAPES[:4], kind=torch.float16)
-
-
-def untuned():
-    """The same on shapes that no tile was sized on."""
-    lloyd(shapes=UNTUNED)
 
 
 def exact():
@@ -153,26 +128,22 @@ def exact():
 
 
 def genetic():
-    """The worst of three seeds: seconds, and error over the best of ten runs from random rows."""
-    rows, columns, k = SHAPES[1]
-    models = GeneticKMeans(k), GeneticKMeans(k, effort="fast")
-    header("Data", "Ten flashlib runs", *(f"`{model}`" for model in models))
+    """The search beside ten runs of the faster peer, from random rows."""
+    X, k = gaussians(*SHAPES[1]), SHAPES[1][2]
+    header("Method", "Seconds", "Error")
 
-    def ten_runs(X):
-        return [PEERS["flashlib"](X, start, STEPS)[1] for start in X[: 10 * k].view(10, k, -1)]
+    def ten_runs(steps):
+        return [PEERS["flashlib"](X, start, steps)[1] for start in X[: 10 * k].view(10, k, -1)]
 
-    for groups, apart in (100, 10), (100, 6), (100, 4), (100, 2), (30, 6), (300, 6), (1, 0):
-        X, cells = gaussians(rows, columns, groups, apart), []
-        seconds, ends = timed(ten_runs, X, repeats=1)
+    for steps in STEPS, 100:
+        seconds, ends = timed(ten_runs, steps, repeats=1)
         best = min(cost(X, centers) for centers in ends)
-        for model in models:
-            seeded = (
-                clone(model).set_params(device="cuda", random_state=seed) for seed in range(3)
-            )
-            runs = [timed(each.fit, X, repeats=1) for each in seeded]
-            error = max(run[1].inertia_ for run in runs) / best - 1
-            cells.append(f"{max(run[0] for run in runs):.2f} s, {error:+.3%}")
-        row(f"{groups} groups, {apart} apart", f"{seconds:.2f} s", *cells)
+        row(f"flashlib, ten runs of {steps} iterations", f"{seconds:.2f}", f"{best:,.0f}")
+    for model in KMeans(k), GeneticKMeans(k, effort="fast"), GeneticKMeans(k):
+        seeded = (clone(model).set_params(device="cuda", random_state=seed) for seed in range(3))
+        runs = [timed(each.fit, X, repeats=1) for each in seeded]
+        seconds, error = max(run[0] for run in runs), max(run[1].inertia_ for run in runs)
+        row(f"`{model}`, worst of three seeds", f"{seconds:.2f}", f"{error:,.0f}")
 
 
 def jobs():
@@ -198,4 +169,4 @@ def jobs():
 
 if __name__ == "__main__":
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
-    main(lloyd, no_groups, far_apart, halves, untuned, exact, genetic, jobs)
+    main(lloyd, no_groups, exact, genetic, jobs)

@@ -63,9 +63,8 @@ def test_bounds_and_running_sums_hold_as_centers_creep_and_jump(kind, is_weighte
         assert tally.masses == pytest.approx(np.bincount(labels, shares, 5), 1e-9, 0)
         assert tally.cost == pytest.approx(squares.min(axis=1) @ shares, 1e-8, 0)
         assert tally.scatter == pytest.approx(naive.sum_of_squares(X, labels, weights), 1e-8, 0)
-        before, centers = labels, tally.means
+        before, centers = labels, tally.means.copy()
         if step % 3 == 2:
-            centers = centers.copy()
             centers[step % 5] = X[-1]
 
 
@@ -75,17 +74,6 @@ def test_bounds_spare_most_rows_once_the_centers_settle():
     while (tally := assignment.tally(centers)).moved:
         centers = tally.means
     assert assignment._labeller.lists.counts[0] < ROWS / 4
-
-
-def test_other_centers_replace_the_means_that_the_card_went_ahead_with():
-    X = tables.table("noise", ROWS, 3, 0, np.float32)
-    assignment, centers = GpuParts(X, None, 1).assignment(5), X[:5].astype("f8")
-    for _ in range(3):
-        centers = assignment.tally(centers).means
-    assert assignment._is_ahead and not centers.flags.writeable
-    before, centers = assignment.labels(), np.r_[X[-2:], centers[2:]]
-    moved, expected = assignment.tally(centers).moved, Blocks(X).nearest(centers)
-    assert np.array_equal(assignment.labels(), expected) and moved == (expected != before).sum()
 
 
 def test_seeds_are_as_good_as_the_processors_and_have_weight():

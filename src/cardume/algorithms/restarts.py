@@ -38,7 +38,7 @@ def conclude(
     """Sum up a run from each step's two inertias, while `assignment` still holds the last one."""
     history = np.array(steps).ravel()[:-1]
     return Solution(
-        last.centers.copy(),  # A GPU's are read-only.
+        last.centers,
         assignment.labels(),
         last.inertia,
         history,

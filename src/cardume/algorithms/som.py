@@ -98,7 +98,7 @@ def batch_epochs(
             tally = assignment.tally_of(units, codebook)._replace(cost=cost)
         else:
             tally = assignment.tally(codebook)
-        codebook = tally.means.copy()
+        codebook = tally.means
         if reach:
             shares = (tally.masses / tally.masses.sum())[:, None]
             smoothed = grid.smooth(np.hstack([shares, shares * (codebook - origin)]), reach)

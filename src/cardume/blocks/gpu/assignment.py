@@ -7,10 +7,10 @@ import torch
 from triton import cdiv, next_power_of_2
 
 from cardume.blocks.assignment import Tally
-from cardume.blocks.gpu.card import Replay, fetch, processors, working_on
+from cardume.blocks.gpu.card import Replay, processors, staging, working_on
 from cardume.blocks.gpu.nearest import Labeller, fresh_marks
 from cardume.blocks.gpu.part import GpuBlocks
-from cardume.blocks.gpu.tiling import CELLS, tiling
+from cardume.blocks.gpu.tiling import LINES, tiling
 from cardume.blocks.layout import padded
 from cardume.kernels.gpu.assign import Marks
 from cardume.kernels.gpu.tally import FIGURES, FIRST, NO_PEAK, Sums, add_moves, merge
@@ -22,17 +22,13 @@ _MOST_RECOUNTS = 12  # Each brings an anchor eleven digits nearer.
 
 
 class GpuAssignment:
-    """It answers as `Assignment` does. Only the centers and the tally cross to the host.
-
-    Once the centers are seen to follow the means, the card begins each step while the host is still
-    reading the last. That beginning changes no label, so other centers can simply replace it.
-    """
+    """It answers as `Assignment` does. Only the centers and the tally cross to the host."""
 
     def __init__(self, blocks: "GpuParts", count: int) -> None:
         self.blocks, self._count, width, frame = blocks, count, blocks.width, blocks.frame
         self._labeller = Labeller(frame, count, blocks.part_rows)
         self._marks = fresh_marks(blocks.length, blocks.card)
-        copies = min(next_power_of_2(cdiv(CELLS, count * width)), 64)
+        copies = min(next_power_of_2(cdiv(LINES, count)), 64)
         self._tiling, pitch = tiling(width, count), FIRST.value + padded(width, 4)
         self._sums = Sums(
             anchors=frame.new_empty((count, width)),
@@ -42,32 +38,31 @@ class GpuAssignment:
             largest=frame.new_empty((count, 2)),
         )
         self._report = frame.new_zeros(count * (width + FIGURES) + 1)
-        self._centers = self._report[: count * width].view(count, width)  # Each step leaves means.
-        self._leading = next(blocks.each()) if blocks.is_resident else None
-        self._beginning, self._ending = Replay(), Replay()
-        self._means: np.ndarray | None = None
-        self._moves, self._is_ahead = 0, False
+        self._replay, self._moves, self._is_fresh = Replay(), 0, True
 
     def labels(self) -> Any:
         with working_on(self.blocks.card):
             return self.blocks.handed_back(self._marks.labels.clone())
 
     def forget(self) -> None:
-        self._means = None
+        self._is_fresh = True
 
     def tally(self, centers: np.ndarray) -> Tally:
         with working_on(self.blocks.card):
-            means, (masses, costs, scatters, stale), moved = self._step(centers)
+            self._labeller.send(centers, self._is_fresh)
+            if self._is_fresh:
+                self._empty(slice(None), slice(None), self._labeller.screen.centers)
+                self._is_fresh = False
+            means, (masses, costs, scatters, stale), moved = self._step()
             for _ in range(_MOST_RECOUNTS):
                 if not stale.any():
                     break
                 # Rounding has eaten these clusters' precision. Sum them again, about their means.
                 clusters = torch.from_numpy(stale > 0).to(self.blocks.card)
                 self._empty(clusters, clusters[self._marks.labels], self._report.new_tensor(means))
-                self._is_ahead = False
-                means, (masses, costs, scatters, stale), _ = self._step(centers)
+                means, (masses, costs, scatters, stale), _ = self._step()
         empty = int(np.count_nonzero(masses <= 0))
-        return Tally(means, masses.copy(), float(costs.sum()), float(scatters.sum()), moved, empty)
+        return Tally(means, masses, float(costs.sum()), float(scatters.sum()), moved, empty)
 
     def _empty(self, clusters: Any, rows: Any, anchors: torch.Tensor) -> None:
         self._marks.labels[rows] = -1
@@ -75,43 +70,21 @@ class GpuAssignment:
         self._sums.lines[clusters] = self._sums.largest[clusters] = 0
         self._sums.peaks[clusters] = NO_PEAK.value
 
-    def _step(self, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
-        is_following = centers is self._means
-        if not (is_following and self._is_ahead):
-            self._centers.copy_(torch.from_numpy(np.require(centers, np.float64, ["C", "W"])), True)
-            if self._means is None:
-                self._labeller.forget(self._centers)
-                self._empty(slice(None), slice(None), self._centers)
-            self._beginning(self._begin)
+    def _step(self) -> tuple[np.ndarray, np.ndarray, int]:
         if self.blocks.is_resident:
-            self._ending(self._end)
+            self._replay(self._launch)
         else:
-            self._end()
-        arrival, self._is_ahead = fetch(self._report), is_following
-        if self._is_ahead:
-            self._beginning(self._begin)
-        report, end = arrival(), centers.size
-        report.flags.writeable = False  # Or the means could change, and still be the same array.
+            self._launch()
+        report, end = staging(self._report).copy_(self._report).numpy(), -FIGURES * self._count - 1
         moved, self._moves = int(report[-1]) - self._moves, int(report[-1])
-        self._means = report[:end].reshape(centers.shape)
-        return self._means, report[end:-1].reshape(FIGURES, -1), moved
+        return report[:end].reshape(self._count, -1), report[end:-1].reshape(FIGURES, -1), moved
 
-    def _begin(self) -> None:
-        """The lists hold one part, so only the first is surveyed, and only if it stays."""
-        self._labeller.place(self._centers)
-        if self._leading:
-            self._labeller.survey(self._leading.packed, self._marks_of(self._leading))
-
-    def _end(self) -> None:
+    def _launch(self) -> None:
+        self._labeller.place()
         for part in self.blocks.each():
-            marks = self._marks_of(part)
-            if part is not self._leading:
-                self._labeller.survey(part.packed, marks)
-            self._labeller.label(part.table, part.packed, marks)
+            marks = Marks(*(each[part.first_row :][: part.length] for each in self._marks))
+            self._labeller.run(part.table, part.packed, marks)
             self._add_moves(part, marks.labels)
-
-    def _marks_of(self, part: GpuBlocks) -> Marks:
-        return Marks(*(each[part.first_row :][: part.length] for each in self._marks))
 
     def _add_moves(self, part: GpuBlocks, labels: torch.Tensor) -> None:
         lists, sums = self._labeller.lists, self._sums

@@ -87,34 +87,19 @@ def upload(array: Any, card: torch.device, threads: int = 1) -> Any:
     return tensor
 
 
-def fetch(tensor: torch.Tensor) -> Callable[[], np.ndarray]:
-    """Start a copy to the host. Give a call that waits for it, and for nothing launched later."""
-    staged = staging(tensor).copy_(tensor, non_blocking=True)
-    done = None if IS_INTERPRETED else torch.cuda.current_stream(tensor.device).record_event()
-
-    def arrival() -> np.ndarray:
-        if done:
-            done.synchronize()
-        return staged.numpy()
-
-    return arrival
-
-
 class Replay:
-    """Makes the same launches again and again. From the third time on, they are one graph."""
+    """Makes the same launches again and again. From the second time on, they are one graph."""
 
     def __init__(self) -> None:
         self._graph: Any = None
-        self._is_repeat = False
 
     def __call__(self, launch: Callable[[], None]) -> None:
         if self._graph:
             self._graph.replay()
             return
         launch()
-        if self._is_repeat:  # The card is busy meanwhile, so recording costs little.
+        if not IS_INTERPRETED:  # The card is busy meanwhile, so recording costs little.
             self._graph = _recorded(launch)
-        self._is_repeat = not IS_INTERPRETED
 
 
 def _recorded(launch: Callable[[], None]) -> Any:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 
 from cardume.blocks.gpu.card import processors
@@ -29,28 +30,28 @@ class Labeller:
         rows = frame.new_empty((7, padded(most_rows, 16)), dtype=torch.int32)
         self.lists = Lists(rows.new_empty(3), *rows)
 
-    def forget(self, centers: torch.Tensor) -> None:
-        """Make ready for centers that have nothing to do with the last, and for fresh marks."""
-        self.screen.previous.copy_(centers)
-        self.screen.allowances.zero_()
+    def send(self, centers: np.ndarray, is_fresh: bool) -> None:
+        """Fresh centers have nothing to do with the last, and need fresh marks."""
+        self.screen.centers.copy_(
+            torch.from_numpy(np.require(centers, np.float64, ["C", "W"])), True
+        )
+        if is_fresh:
+            self.screen.previous.copy_(self.screen.centers)
+            self.screen.allowances.zero_()
 
-    def place(self, centers: torch.Tensor) -> None:
-        self.screen.centers.copy_(centers)
+    def place(self) -> None:
+        """Prepare the centers that were sent."""
         self._launch(place, self._count, self.screen, self._count)
         advance[1,](self.screen, self._count)
 
-    def survey(self, packed: Packed, marks: Marks, barred: Any = None) -> None:
-        """Screen a part's rows that are in doubt. This changes no mark, so it may go unused."""
-        length, screen, lists = len(marks.labels), self.screen, self.lists
+    def run(self, table: torch.Tensor, packed: Packed, marks: Marks, barred: Any = None) -> None:
+        """Update a part's marks, and leave in `lists` the rows that moved."""
+        length, screen, lists, count = len(table), self.screen, self.lists, self._count
         lists.counts.zero_()
         self._launch(pick, length, screen, marks, lists, length)
-        self._launch(scan, length, packed, screen, lists, barred, self._count)
-
-    def label(self, table: torch.Tensor, packed: Packed, marks: Marks, barred: Any = None) -> None:
-        """Update the marks of the part just surveyed, and leave in `lists` the rows that moved."""
-        length, screen, lists = len(table), self.screen, self.lists
+        self._launch(scan, length, packed, screen, lists, barred, count)
         self._launch(judge, length, packed, screen, marks, lists)
-        self._launch(settle, length, table, packed, screen, marks, lists, barred, self._count)
+        self._launch(settle, length, table, packed, screen, marks, lists, barred, count)
 
     def _launch(self, kernel: Any, length: int, *arguments: Any) -> None:
         launch = self._tiling[kernel.__name__]

@@ -67,11 +67,9 @@ class GpuBlocks:
     def nearest(self, centers: np.ndarray, barred: torch.Tensor | None = None) -> torch.Tensor:
         labeller = Labeller(self._frame, len(centers), self.length)
         marks = fresh_marks(self.length, self._frame.device)
-        points = self._frame.new_tensor(centers)
-        labeller.forget(points)
-        labeller.place(points)
-        labeller.survey(self.packed, marks, barred)
-        labeller.label(self.table, self.packed, marks, barred)
+        labeller.send(centers, is_fresh=True)
+        labeller.place()
+        labeller.run(self.table, self.packed, marks, barred)
         return marks.labels
 
     def errors(self, centers: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:

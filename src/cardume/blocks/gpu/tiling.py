@@ -10,7 +10,7 @@ from triton import cdiv, next_power_of_2
 from cardume.kernels.gpu.exact import EXACT
 
 MOST_TILE = 128
-CELLS = 2**19  # In all copies of the sums. With fewer, threads would queue to add to them.
+LINES = 4096  # With fewer clusters, in all copies of the sums, threads would queue to add to them.
 
 # Rows, centers, warps, and stages of loading.
 _SCAN = {
@@ -49,8 +49,8 @@ class Launch(NamedTuple):
 
 
 def tiling(width: int, count: int) -> dict[str, Launch]:
-    kind, reach = _kind(width, count), next_power_of_2(width)
-    span, depth = min(reach, 64), 64 if kind == "wide" else max(reach, 16)
+    kind, span = _kind(width, count), min(next_power_of_2(width), 64)
+    depth = 64 if kind == "wide" else max(next_power_of_2(width), 16)
 
     def screening(waves: int, rows: int, tile: int, warps: int, **more: Any) -> Launch:
         tile = min(tile, max(next_power_of_2(count), 16))
@@ -70,7 +70,7 @@ def tiling(width: int, count: int) -> dict[str, Launch]:
         "pick": by_rows(*_PICK),
         "scan": screening(64, *scan[:3], num_stages=scan[3]),
         "judge": by_rows(*_JUDGE, WIDTH=width),
-        "settle": screening(32, *settle[:3], SPAN=min(reach, settle[3]), num_stages=2, **EXACT),
+        "settle": screening(32, *settle[:3], SPAN=min(span, settle[3]), num_stages=2, **EXACT),
         "peaks": by_cells(*_PEAKS),
         "add": by_cells(*_ADD),
         "measure": by_cells(1024, 4, 0, **EXACT),

@@ -89,7 +89,7 @@ def bench(name=None, *arguments):
 
 
 def lock(*arguments):
-    options = "--universal", "--python-version=3.11", "--no-header", "--no-annotate"
+    options = "--universal", "--python-version=3.15", "--no-header", "--no-annotate"
     groups = "--group", "dev", "--group", "bench"
     uv(MAIN, "pip", "compile", "pyproject.toml", *groups, *options, "-o", LOCK.name, *arguments)
 
@@ -102,6 +102,6 @@ def main(name="", *arguments):
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Cardume needs Python 3.11 or later.")
+    if sys.version_info < (3, 15):  # noqa: UP036
+        sys.exit("Cardume needs Python 3.15 or later.")
     main(*sys.argv[1:])

@@ -78,7 +78,7 @@ def peer_run(peer, X, k):
         table = torch.nn.functional.pad(X, (0, columns - width))
         try:
             seconds, (_, centers) = timed(peer, table, table[:k], STEPS)
-        except (TritonError, RuntimeError):
+        except TritonError, RuntimeError:
             print(f"A peer cannot run {label(table, k)}.", file=sys.stderr)
         else:
             runs.append((1e3 * seconds / STEPS, cost(X, centers[..., :width])))

@@ -1,14 +1,34 @@
 """Limits on cluster size, beside k-means-constrained with its defaults, on one thread."""
 
+import pickle
+import subprocess
+import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from k_means_constrained import KMeansConstrained
 from timing import header, main, row, timed
 
 import cardume
 
 LETTERS = Path(__file__).resolve().parents[2] / "shared/data/mssc/letter.csv.gz"
+# The peer has no build for Python 3.15, so it times itself in a process of its own.
+ELSEWHERE = "run --quiet --no-project --isolated --python 3.14 --with k-means-constrained==0.9.1"
+PEER = """
+import pickle, sys
+from k_means_constrained import KMeansConstrained
+from timing import timed
+X, k, low, high = pickle.load(sys.stdin.buffer)
+model = KMeansConstrained(k, size_min=low, size_max=high, random_state=0)
+pickle.dump(timed(lambda: model.fit_predict(X), 1), sys.stdout.buffer)
+"""
+
+
+def peer_run(*case):
+    uv = Path(sys.executable).with_name("uv")
+    command = [uv, *ELSEWHERE.split(), "--with", "threadpoolctl", "python", "-c", PEER]
+    folder = Path(__file__).parent
+    return pickle.loads(subprocess.check_output(command, input=pickle.dumps(case), cwd=folder))
 
 
 def cases():
@@ -26,20 +46,16 @@ def limits():
     header("Data", "k", "Sizes", "Method", "Error", "Seconds", "Ratio")
     for name, X, k, low, high in cases():
         ours = {"min_size": low, "max_size": high, "random_state": 0, "n_jobs": 1}
-        models = [
-            KMeansConstrained(k, size_min=low, size_max=high, random_state=0),
-            cardume.KMeans(k, **ours),
-            cardume.GeneticKMeans(k, **ours),
-        ]
-        times = [timed(lambda m=m, X=X: m.fit(X), 1)[0] for m in models]
-        for model, seconds in zip(models, times, strict=True):
-            sizes = np.bincount(model.labels_)
+        runs = {"KMeansConstrained": peer_run(X, k, low, high)}
+        for make in cardume.KMeans, cardume.GeneticKMeans:
+            runs[make.__name__] = timed(partial(make(k, **ours).fit_predict, X), 1)
+        for method, (seconds, labels) in runs.items():
+            sizes = np.bincount(labels)
             assert low <= sizes.min() and sizes.max() <= (high or len(X))
-            error = (
-                (1 - cardume.metrics.variance_explained(X, model.labels_)) * X.var(0).sum() * len(X)
-            )
-            cells = f"{error:,.1f}", f"{seconds:.2f}", f"{times[0] / seconds:.0f}"
-            row(name, k, f"{low} to {high or 'any'}", type(model).__name__, *cells)
+            error = (1 - cardume.metrics.variance_explained(X, labels)) * X.var(0).sum() * len(X)
+            ratio = runs["KMeansConstrained"][0] / seconds
+            cells = f"{error:,.1f}", f"{seconds:.2f}", f"{ratio:.0f}"
+            row(name, k, f"{low} to {high or 'any'}", method, *cells)
 
 
 if __name__ == "__main__":

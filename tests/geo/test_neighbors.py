@@ -4,7 +4,7 @@ import pytest
 import shapely
 from libpysal.graph import Graph
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
-from scipy.spatial import distance_matrix
+from scipy.spatial.distance import cdist
 from shapely import GeometryCollection, LineString, MultiPolygon, Point, Polygon, box
 
 from cardume.geo import contiguity
@@ -133,7 +133,7 @@ def test_the_date_line_is_no_barrier():
 def test_neighbors_on_the_globe_match_brute_force(west, east, south):
     rng = np.random.default_rng(0)
     places = lonlat(rng.uniform(west, east, 150), rng.uniform(south, 90, 150))
-    distances = distance_matrix(places.points(), places.points())
+    distances = cdist(places.points(), places.points())
     closest = distances.argsort(axis=1)[:, 1:4].tolist()
     expected = {(min(i, j), max(i, j)) for i in range(150) for j in closest[i]}
     assert pairs(places, "nearest", count=3) == expected

@@ -73,7 +73,7 @@ def test_a_failure_at_any_point_changes_nothing(folder, monkeypatch, failure, is
         steps = count()
         try:
             save(folder)
-        except (OSError, KeyboardInterrupt):
+        except OSError, KeyboardInterrupt:
             assert contents(folder) == OLD
             due += 1
         else:

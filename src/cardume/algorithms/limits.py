@@ -11,7 +11,7 @@ class Limits(NamedTuple):
     floor: float = 0.0
     ceiling: float = np.inf
 
-    def for_sums_of(self, sizes: np.ndarray) -> "Limits":
+    def for_sums_of(self, sizes: np.ndarray) -> Limits:
         """Allow for rounding, or for sums of whole numbers having no use for a fraction."""
         floor, ceiling = self.floor * (1 - ROUNDING), self.ceiling * (1 + ROUNDING)
         if (sizes == sizes.round()).all():
@@ -20,9 +20,8 @@ class Limits(NamedTuple):
 
     def are_met(self, labels: np.ndarray, sizes: np.ndarray, count: int) -> bool:
         totals, slack = np.bincount(labels, sizes, count), 2 * ROUNDING
-        return self.floor * (1 - slack) <= totals.min() and totals.max() <= self.ceiling * (
-            1 + slack
-        )
+        least, most = self.floor * (1 - slack), self.ceiling * (1 + slack)
+        return bool(least <= totals.min() and totals.max() <= most)
 
     def capacities(self, sizes: np.ndarray, pieces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Bound the number of clusters that each piece of the rows needs, and can hold."""

@@ -62,11 +62,12 @@ def best_on_a_line(blocks: Blocks, count: int) -> np.ndarray | None:
 def _distinct(blocks: Blocks) -> tuple[np.ndarray, np.ndarray]:
     """Sort the values that carry weight, and merge equal ones. The weights add up to about one."""
     if blocks.weights is None:
-        values, weights = np.unique(blocks.table, return_counts=True)
+        values, repeats = np.unique(blocks.table, return_counts=True)
+        weights = repeats.astype(np.float64)
     else:
         values, positions = np.unique(blocks.table.ravel(), return_inverse=True)
-        weights = np.bincount(positions, blocks.weights)
-    weights = np.ldexp(weights.astype(np.float64), -np.frexp(weights.sum())[1])
+        weights = np.bincount(positions, blocks.weights).astype(np.float64)
+    weights = np.ldexp(weights, -np.frexp(weights.sum())[1])
     return values[weights > 0].astype(np.float64), weights[weights > 0]
 
 

@@ -5,14 +5,12 @@ from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from difflib import get_close_matches
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
 from cardume.workflow.options.spelling import SYNONYMS, errors_for_caller
 
-Returned = TypeVar("Returned")
 
-
-def flat_keywords(function: Callable[..., Returned]) -> Callable[..., Returned]:
+def flat_keywords[Returned](function: Callable[..., Returned]) -> Callable[..., Returned]:
     """Replace each parameter that is a dataclass by its fields: in calls, signature and docstring.
 
     The fields' descriptions take the place of ``{options}`` in the docstring. A parameter that

@@ -110,7 +110,7 @@ def _client() -> Any:
         from distributed import get_client
 
         return get_client()
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         return None
 
 

@@ -71,7 +71,7 @@ class Blocks:
     def kept(self, result: Any) -> Any:
         return result
 
-    def in_memory(self) -> "Blocks":
+    def in_memory(self) -> Blocks:
         return self
 
     def take(self, indices: np.ndarray | int) -> np.ndarray:

@@ -23,7 +23,7 @@ class Labeller:
     """The kernels' arrays for `count` centers. With a `group_size`, bounds outlast a run."""
 
     def __init__(
-        self, blocks: "Blocks", count: int, threads: int, group_size: int | None = None
+        self, blocks: Blocks, count: int, threads: int, group_size: int | None = None
     ) -> None:
         self.rows, self._threads = blocks.rows, threads
         self.layout = Layout(blocks.table, count)

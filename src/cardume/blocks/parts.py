@@ -42,7 +42,7 @@ class Parts(ABC):
         """Make a result of `per_row` independent of the table."""
         return result
 
-    def assignment(self, count: int) -> "AnyAssignment":
+    def assignment(self, count: int) -> AnyAssignment:
         return PartsAssignment(self)
 
 

@@ -4,13 +4,10 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 import numpy as np
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _MOST_THREADS = 256
 
@@ -37,7 +34,7 @@ if hasattr(os, "register_at_fork"):  # A forked child has none of its parent's t
     os.register_at_fork(after_in_child=_executor.cache_clear)
 
 
-def run_all(
+def run_all[Item, Result](
     work: Callable[[Item, int], Result],
     items: Sequence[Item],
     threads: int,

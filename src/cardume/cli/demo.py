@@ -55,7 +55,7 @@ def demo(
     return status
 
 
-def _save(result: "Result", folder: Path, force: bool) -> list[Path]:
+def _save(result: Result, folder: Path, force: bool) -> list[Path]:
     """Save the result. A rerun finds its own output in place, and leaves it."""
     with TemporaryDirectory() as scratch:
         earlier = {folder.expanduser() / path.name: path for path in result.save_all(scratch)}

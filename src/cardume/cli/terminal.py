@@ -26,13 +26,13 @@ def complain(message: str) -> None:
     print(f"Error: {printable(message)}", file=sys.stderr)
 
 
-def report(result: "Result | Comparison", saved: list[Path]) -> int:
+def report(result: Result | Comparison, saved: list[Path]) -> int:
     """Print the summary, and return the exit status."""
     show(result, saved)
     return INTERRUPTED if result.incomplete else 0
 
 
-def show(result: "Result | Comparison | Assignment | Model", saved: list[Path]) -> None:
+def show(result: Result | Comparison | Assignment | Model, saved: list[Path]) -> None:
     print(result.summary(_width()))
     for path in saved:
         print(f"Wrote {printable(str(path))}")

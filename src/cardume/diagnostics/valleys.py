@@ -86,6 +86,6 @@ def _valley(offsets: np.ndarray, line: np.ndarray, is_theirs: np.ndarray) -> flo
     along = offsets @ line / (line @ line)
     across = np.square(offsets - np.outer(along, line)).sum(axis=1)
     is_inside = across <= np.quantile(across[is_theirs], 0.9) + 1e-9 * (line @ line)
-    first, middle, last = np.histogram(along[is_inside], 3, (-0.25, 1.25))[0]
+    first, middle, last = np.histogram(along[is_inside], 3, (-0.25, 1.25))[0].tolist()
     end = min(first, last)
     return float((_DEPTH * end - middle) / np.sqrt(_DEPTH * max(end + middle, 1)))

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,8 +26,6 @@ from cardume.estimators.validation import (
     check_rows,
     check_values,
 )
-
-Rows = TypeVar("Rows", bound=Anywhere)
 
 
 class Clusterer(ClusterMixin, BaseEstimator):
@@ -62,7 +60,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
         check = check_rows if needs_memory else checked_rows
         return self._counted(lambda: check(self, X, sample_weight, is_fit=True))
 
-    def _counted(self, checked: Callable[[], Rows]) -> tuple[Rows, int]:
+    def _counted[Rows: Anywhere](self, checked: Callable[[], Rows]) -> tuple[Rows, int]:
         count = check_count("n_clusters", self.n_clusters)
         rows = checked()
         if rows.length < count:

@@ -23,7 +23,7 @@ def check_sizes(size: ArrayLike | None, X: Any, length: int) -> np.ndarray:
         return np.ones(length)
     try:
         sizes = np.array(size, dtype=np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError("size must hold a number for each row, such as its population.") from None
     if sizes.shape != (length,):
         raise ValueError(f"size has shape {sizes.shape}; give a number for each of {length} rows.")

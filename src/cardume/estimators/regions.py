@@ -189,7 +189,7 @@ class Regions(Clusterer):
 
     def _neighbors(
         self, graph: Any, coordinates: Any, ids: Any, length: int
-    ) -> tuple[csr_array, np.ndarray, list["Link"]]:
+    ) -> tuple[csr_array, np.ndarray, list[Link]]:
         from cardume.geo.graph import as_graph
         from cardume.geo.islands import ferries, linked
         from cardume.geo.places import as_places

@@ -115,7 +115,7 @@ class LimitedSearch:
         encoding = self._encoding(self._demand, Budget(np.inf, np.inf))
         waiting, done = [lambda: self._free.labels, *starts], 0
 
-        def batches() -> Generator[None, None, None]:
+        def batches() -> Generator[None]:
             nonlocal done
             for done in range(0, len(waiting), self._blocks.threads):
                 self._offer(ranked(encoding.descend(waiting[done:][: self._blocks.threads])))
@@ -132,7 +132,7 @@ class LimitedSearch:
         budget = Budget(work if deadline == np.inf else np.inf, deadline)
         return self._run(self._generations(budget, rng), budget.used, progress)
 
-    def _generations(self, budget: Budget, rng: np.random.Generator) -> Generator[None, None, None]:
+    def _generations(self, budget: Budget, rng: np.random.Generator) -> Generator[None]:
         with budget.part(1.0) as whole:
             encoding = self._encoding(self._demand, whole)
             first = ranked(encoding.descend([lambda: self._free.labels]))
@@ -171,7 +171,7 @@ class LimitedSearch:
             self._history.append(self._best.cost * self._demand.unit)
 
     def _run(
-        self, search: Generator[None, None, None], share: Callable[[], float], progress: Progress
+        self, search: Generator[None], share: Callable[[], float], progress: Progress
     ) -> Solution:
         def report() -> None:
             progress(share(), self._history[-1] if self._history else np.inf)

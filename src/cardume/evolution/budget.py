@@ -13,7 +13,7 @@ _CYCLES_PER_SECOND = 2e9
 class Budget:
     """Work is counted by the kernels, in rough processor cycles."""
 
-    def __init__(self, work: float, deadline: float, whole: "Budget | None" = None) -> None:
+    def __init__(self, work: float, deadline: float, whole: Budget | None = None) -> None:
         self.work, self.deadline, self._whole = work, deadline, whole
         self.spent, self._began = 0.0, time.perf_counter()
         self.on_wait: Callable[[], None] = whole.on_wait if whole else lambda: None
@@ -49,7 +49,7 @@ class Budget:
         return self.used() >= 1
 
     @contextmanager
-    def part(self, share: float) -> Iterator["Budget"]:
+    def part(self, share: float) -> Iterator[Budget]:
         """Set aside a share of what is left. Its flag is raised when its time is up."""
         now = time.perf_counter()
         part = Budget(self.work_left * share, now + (self.deadline - now) * share, self)

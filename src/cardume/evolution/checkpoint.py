@@ -71,7 +71,7 @@ class Checkpoint:
             with np.load(path) as arrays:
                 hook = lambda found: arrays[found["$"]] if "$" in found else found  # noqa: E731
                 identity, states = json.loads(arrays["cardume"].tobytes(), object_hook=hook)
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+        except ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile:
             raise ValueError(
                 f"{path} is not a checkpoint, or is damaged. Delete it, or name another file."
             ) from None

@@ -17,7 +17,7 @@ class Population(NamedTuple):
     genomes: np.ndarray
     costs: np.ndarray
 
-    def without_clones(self, most: int | None = None) -> "Population":
+    def without_clones(self, most: int | None = None) -> Population:
         """Keep one genome of each cost, best first."""
         order = self.costs.argsort(kind="stable")
         costs = self.costs[order]
@@ -25,7 +25,7 @@ class Population(NamedTuple):
         is_new[1:] = costs[1:] > costs[:-1] * (1 + SAME_COST)
         return Population(self.genomes[order[is_new][:most]], costs[is_new][:most])
 
-    def joined(self, other: "Population") -> "Population":
+    def joined(self, other: Population) -> Population:
         return Population(*map(np.concatenate, zip(self, other, strict=True)))
 
 
@@ -78,7 +78,7 @@ def evolve(
 
 
 def run_out(
-    search: Generator[None, None, None], report: Callable[[], None], has_result: Callable[[], bool]
+    search: Generator[None], report: Callable[[], None], has_result: Callable[[], bool]
 ) -> bool:
     """Report at each pause, and say whether Ctrl-C ended it. With no result yet, that is raised."""
     try:

@@ -75,7 +75,7 @@ class _Search:
         self.history: list[float] = []
         self.evidence = Evidence(proven=False)
 
-    def __iter__(self) -> Generator[None, None, None]:
+    def __iter__(self) -> Generator[None]:
         blocks, count = self._blocks, self._count
         whole = blocks if isinstance(blocks, Blocks) else None
         exact = best_on_a_line(whole, count) if whole and whole.width == 1 and count > 1 else None
@@ -211,7 +211,7 @@ def find_optimum(
     budget.on_wait = report = lambda: progress(budget.used(), search.history[-1])
     solution = Solution(np.empty(0), np.empty(0), np.inf)
 
-    def generations() -> Generator[None, None, None]:
+    def generations() -> Generator[None]:
         nonlocal solution
         yield from search
         assignment = assignment_for(blocks, count)

@@ -60,7 +60,7 @@ class RegionSearch:
     def is_allowed(self) -> bool:
         return self.best is not None and self._territory.allows(self.best.cost)
 
-    def _generations(self, counts: range) -> Generator[None, None, None]:
+    def _generations(self, counts: range) -> Generator[None]:
         # Too few regions are as hard to keep under a ceiling as too many are to keep over a floor.
         _, floor, ceiling = self._territory.terms
         easiest = self._territory.areas.sizes.sum() / ((floor + ceiling) / 2)

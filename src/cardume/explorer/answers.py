@@ -21,7 +21,7 @@ Answer = dict[str, Any]
 
 
 class Answers:
-    def __init__(self, table: "Prepared | None" = None) -> None:
+    def __init__(self, table: Prepared | None = None) -> None:
         self._own = from_table(table) if table else None
         self._map = outline_map(self._own) if self._own else None
         self._one_review = threading.Lock()  # More at once would crowd out the steps.

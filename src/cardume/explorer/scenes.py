@@ -35,7 +35,7 @@ class Scene:
     drawn: np.ndarray
     """The positions of the rows that the page shows."""
     weights: np.ndarray | None = None
-    table: "Prepared | None" = None
+    table: Prepared | None = None
     notes: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     """What the reader and the preparation had to say."""
@@ -51,7 +51,7 @@ class Scene:
             return MOST_K
         return min(len(np.unique(rows, axis=0)), MOST_K)
 
-    def with_points(self, points: Points) -> "Scene":
+    def with_points(self, points: Points) -> Scene:
         if not points:
             return self
         if self.table:
@@ -73,7 +73,7 @@ def generated(name: str, count: int) -> Scene:
     return Scene(rows[sample_of(len(rows), count)], [Axis(""), Axis("")], np.arange(count))
 
 
-def from_table(data: "Prepared") -> Scene:
+def from_table(data: Prepared) -> Scene:
     """Fill in the blanks as `fit` does for its search, and sample a table that is too large."""
     (total, width), remarks, notes = data.rows.shape, data.notes, []
     if total > (most := int(np.clip(_MOST_VALUES // width, MOST_DRAWN, _MOST_ROWS))):

@@ -126,7 +126,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _answer(self, name: str, body: bytes) -> None:
         try:
             answer = self.server.answers.questions[name](read_state(json.loads(body)))
-        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+        except json.JSONDecodeError, UnicodeDecodeError, RecursionError:
             self.send_error(HTTPStatus.BAD_REQUEST, "The request is not valid JSON.")
         except ValueError as error:
             self.send_error(HTTPStatus.BAD_REQUEST, str(error))

@@ -17,7 +17,7 @@ class Globe(NamedTuple):
     """A full circle: 360 in degrees, 400 in grads."""
 
     @classmethod
-    def of(cls, crs: Any) -> "Globe":
+    def of(cls, crs: Any) -> Globe:
         """Read a geographic `pyproj.CRS`."""
         return cls(crs.get_geod(), round(2 * np.pi / crs.axis_info[0].unit_conversion_factor, 9))
 

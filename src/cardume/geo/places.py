@@ -42,7 +42,7 @@ class Places:
         """The ellipsoid, where the coordinates are longitudes and latitudes."""
         return Globe.of(self.crs) if self.crs is not None and self.crs.is_geographic else None
 
-    def take(self, indices: ArrayLike) -> "Places":
+    def take(self, indices: ArrayLike) -> Places:
         """Keep some rows, by their positions or by a mask."""
         indices = np.asarray(indices)
         return Places(self.shapes[indices] if indices.size else self.shapes[:0], self.crs)
@@ -173,7 +173,7 @@ def _numbers(source: Any) -> Floats | None:
         return None
     try:
         table = np.asarray(source, dtype=np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
     return table if table.ndim == 2 and table.shape[1] else None
 

@@ -29,7 +29,7 @@ class Chunk(NamedTuple):
     """Each row's line, were no cell to span lines."""
     lines: pl.Series
 
-    def between(self, first: int, last: int) -> "Chunk":
+    def between(self, first: int, last: int) -> Chunk:
         start, end = self.records.search_sorted(first), self.records.search_sorted(last, "right")
         return Chunk(self.cells[start:end], self.records[start:end], self.lines[start:end])
 
@@ -46,10 +46,9 @@ class Chunks:
         # A quotation mark opens a quotation only at the start of a cell.
         mark = re.escape(self.layout.separator.encode())
         opens = rb"(?:(?<![^%b\n])|(?<=%b ))" % (mark, mark)
-        # Before Python 3.11.5, `(...)*+` keeps a failed round's text unless it ends in `|(?!)`.
-        quoted = opens + rb'"[^"]*+(?:""[^"]*+|(?!))*+"'
-        row = rb'(?:[^"\n]++|%b|(?!%b)"|(?!))*+\n' % (quoted, opens)
-        self._rows = re.compile(rb"(?:%b|(?!))*+" % row)
+        quoted = opens + rb'"[^"]*+(?:""[^"]*+)*+"'
+        row = rb'(?:[^"\n]++|%b|(?!%b)")*+\n' % (quoted, opens)
+        self._rows = re.compile(rb"(?:%b)*+" % row)
 
     def __iter__(self) -> Iterator[Chunk]:
         layout = self.layout._replace(skip_lines=0)

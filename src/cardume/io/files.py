@@ -98,7 +98,7 @@ def _has_shapefile(members: list[str]) -> bool:
 
 def _read_geographic(
     data: bytes, path: Path, suffix: str, options: FileOptions, is_zipped: bool, is_file: bool
-) -> "Layer | None":
+) -> Layer | None:
     is_geopackage = data.startswith(starts.GEOPACKAGE)
     is_shapefile = data.startswith(starts.SHAPEFILE) or suffix in SHAPEFILE_PARTS
     is_json = starts.JSON.match(data) or suffix in (".geojson", ".json")

@@ -68,7 +68,7 @@ def to_series(values: list[Any]) -> pl.Series:
         return _spelled(values)
     try:
         series = pl.Series(values)
-    except (TypeError, OverflowError, pl.exceptions.PolarsError):
+    except TypeError, OverflowError, pl.exceptions.PolarsError:
         return _spelled(values)
     return _spelled(values) if series.dtype == pl.Object else series
 

@@ -32,7 +32,7 @@ class Piece(NamedTuple):
             cells = _scan(self.file, self.has_keys).slice(self.start, self.length).collect()
             return pl.DataFrame({n: cells[n].cast(kind) for n, kind in self.schema.items()})
 
-    def cut(self, rows: int) -> list["Piece"]:
+    def cut(self, rows: int) -> list[Piece]:
         starts = range(0, max(self.length, 1), rows)
         return [self._replace(start=at, length=min(rows, self.length - at)) for at in starts]
 

@@ -30,7 +30,7 @@ class Table:
     """Each row's number on its sheet, or its line in a text file were no cell to span lines."""
     notes: list[str] = field(default_factory=list)
     """Whatever the reader decided or left out."""
-    places: "Places | None" = None
+    places: Places | None = None
     """The shapes that came with the rows. They are not among the cells."""
     sheet: str | None = None
     """For a workbook, the name of the sheet."""
@@ -82,7 +82,7 @@ class Table:
 
 
 def typed_table(
-    cells: pl.DataFrame, decimal: Mark | None, path: Path | None, places: "Places | None"
+    cells: pl.DataFrame, decimal: Mark | None, path: Path | None, places: Places | None
 ) -> Table:
     """The table of a source whose columns have types of their own."""
     check_width(cells.width)

@@ -199,11 +199,13 @@ def test_the_command_needs_no_test_dependency_and_a_plain_table_no_geography(are
     areas.to_file(tmp_path / "areas.shp")
     areas.drop(columns="geometry").to_csv(tmp_path / "in.csv", index=False)
     code = (
-        "import sys; sys.modules.update(pandas=None, pyarrow=None, geopandas=None);"
+        "import sys; from importlib.machinery import PathFinder; find = PathFinder.find_spec;"
+        "absent = 'pandas', 'pyarrow', 'geopandas';"
+        "PathFinder.find_spec = lambda name, *rest: None if name in absent else find(name, *rest);"
         "from cardume.cli import main; assert main('fit in.csv -k 2 -o a'.split()) == 0;"
         "assert not {'shapely', 'pyproj', 'pyogrio'} & set(sys.modules);"
         "line = 'fit in.csv -k 2 -o b --boundaries areas.shp --geography .5 --map png';"
-        "assert main(line.split()) == 0"
+        "assert main(line.split()) == 0 and not sys.modules.keys() & absent"
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stderr

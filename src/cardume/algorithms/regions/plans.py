@@ -67,7 +67,7 @@ class Planner:
     def unite(self, glue: np.ndarray, parent: Zoning) -> Plan:
         """Join two regions that are alike, by a corridor if need be, and found another."""
         region = self.rng.integers(self.count)
-        area = self.rng.choice(np.flatnonzero(glue == region))
+        area = int(self.rng.choice(np.flatnonzero(glue == region)))
         self._bridge(glue, parent, area, parent.centers[region])
         glue[glue == region] = glue[area]
         return self.found(glue, parent)

@@ -23,7 +23,7 @@ class Counts(NamedTuple):
     farthest: list[tuple[float, str]]
     """Of the unusual rows: minus the distance, and some words."""
 
-    def merged(self, other: "Counts") -> "Counts":
+    def merged(self, other: Counts) -> Counts:
         farthest = sorted(self.farthest + other.farthest, key=lambda each: each[0])[:FARTHEST]
         return Counts(
             self.rows + other.rows,

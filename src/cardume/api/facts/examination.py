@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -17,8 +16,6 @@ from cardume.workflow.model.portraits import Description, describe_clusters
 from cardume.workflow.options.groups import RunOptions
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.search.tiers import Plan, Tier
-
-Found = TypeVar("Found")
 
 
 @dataclass(eq=False)
@@ -38,7 +35,7 @@ class Tests:
         found = self.done or self.attempt(lambda: diagnose(self.data, self.k, self.k_max, self.run))
         return found or Diagnosis(None, "The tests for groups were skipped after Ctrl-C.")
 
-    def attempt(self, work: Callable[[], Found]) -> Found | None:
+    def attempt[Found](self, work: Callable[[], Found]) -> Found | None:
         try:
             return None if self.is_stopped else work()
         except KeyboardInterrupt:

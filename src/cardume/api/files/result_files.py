@@ -33,7 +33,7 @@ def target_files(
     return cluster_targets(folder, format, others, map, inputs, force)
 
 
-def save_result(result: "Result", targets: Targets, report: bool) -> list[Path]:
+def save_result(result: Result, targets: Targets, report: bool) -> list[Path]:
     source = result._labelling.source
     files, is_refit = targets.files, targets.files["model"].exists()
     with together() as stage:
@@ -52,7 +52,7 @@ def save_result(result: "Result", targets: Targets, report: bool) -> list[Path]:
     return saved
 
 
-def _every_profile(result: "Result") -> pl.DataFrame:
+def _every_profile(result: Result) -> pl.DataFrame:
     described = [result.descriptions, *map(result._describe, range(1, len(result._profiles)))]
     tiers = (
         pl.DataFrame(tables.full_table(result._profile_columns(depth), each, result.columns))

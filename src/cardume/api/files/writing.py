@@ -21,7 +21,7 @@ MOST_COLUMNS = 1998  # In a GeoPackage: SQLite's 2,000, less the feature number 
 
 
 def save_report(
-    stage: Stage, subject: "Result | Comparison", targets: Targets, is_wanted: bool
+    stage: Stage, subject: Result | Comparison, targets: Targets, is_wanted: bool
 ) -> list[Path]:
     """Stage the report and any images. Earlier ones go, since they would pass for these."""
     saved = []

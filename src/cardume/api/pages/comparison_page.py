@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 MOST_CHOICES = 200
 
 
-def charts_of(comparison: "Comparison") -> Charts:
+def charts_of(comparison: Comparison) -> Charts:
     makers: Makers = {
         "spread": lambda: Figure(
             "Spread over seeds",
@@ -48,7 +48,7 @@ def charts_of(comparison: "Comparison") -> Charts:
     return Charts(makers, comparison.verdict == "none")
 
 
-def contents_of(comparison: "Comparison") -> Contents:
+def contents_of(comparison: Comparison) -> Contents:
     data, figures, methods = comparison._data, comparison.charts.figures, comparison._methods
     meaning, (header, *rows) = score_table(methods)
     scores = Table(header, rows, range(1, len(header)))
@@ -83,7 +83,7 @@ def contents_of(comparison: "Comparison") -> Contents:
     )
 
 
-def _on_best(comparison: "Comparison") -> str:
+def _on_best(comparison: Comparison) -> str:
     lowest = min(comparison._methods["best"]) * (1 + 1e-9)
     winners = ", ".join(
         f"{method} (in {count} of {counted(len(trials), 'run')})"
@@ -93,7 +93,7 @@ def _on_best(comparison: "Comparison") -> str:
     return f"The lowest sum of squares was reached by {winners}."
 
 
-def _scatter(comparison: "Comparison") -> Figure:
+def _scatter(comparison: Comparison) -> Figure:
     best = comparison._best
     first = next(iter(best.values()))
     plane, shown, caption = flattened(comparison._data, first, len(best))

@@ -26,7 +26,7 @@ MOST_CLUSTERS = 200
 KEY_COLUMNS, MOST_CELLS, MOST_PLANES = 24, 17_000, 24
 
 
-def charts_of(result: "Result") -> Charts:
+def charts_of(result: Result) -> Charts:
     makers: Makers = {}
     if result.k > 1:
         if result._data.source.has_places:
@@ -47,26 +47,26 @@ def charts_of(result: "Result") -> Charts:
     return Charts(makers, result._examination.is_arbitrary)
 
 
-def legend_of(result: "Result", most: int | None = MOST_CLUSTERS) -> dict[int, tuple[str, str]]:
+def legend_of(result: Result, most: int | None = MOST_CLUSTERS) -> dict[int, tuple[str, str]]:
     tier = result._labelling.model.tier(0)[:most]
     return {int(each.code): (title(each), each.color) for each in tier}
 
 
-def spelled(result: "Result", column: int) -> list[str]:
+def spelled(result: Result, column: int) -> list[str]:
     """One column's mean in each cluster, and then in all rows."""
     top = result._profiles[0]
     means = np.append(top.centers[:MOST_CLUSTERS, column], top.means[column])
     return spell(means, top.deviations[column])
 
 
-def _map(result: "Result") -> Figure:
+def _map(result: Result) -> Figure:
     caption = "Each place has the color of its cluster."
     caption += " Dotted lines join islands to their nearest neighbors." * bool(result.links)
     caption += " Grey places are in no cluster." * (not result.labels.all())
     return Figure("Map", caption, result._map)
 
 
-def _profiles(result: "Result", most: int) -> Figure:
+def _profiles(result: Result, most: int) -> Figure:
     clusters, names = result.descriptions[:MOST_CLUSTERS], result.columns
     departures = np.array([each.departures for each in clusters]).T
     scores = np.array([each.index_scores for each in clusters]).T
@@ -88,14 +88,14 @@ def _profiles(result: "Result", most: int) -> Figure:
     return Figure(f"Profiles on {len(columns)} columns", caption, chart, is_folded=True)
 
 
-def _most_telling(result: "Result", most: int) -> list[int]:
+def _most_telling(result: Result, most: int) -> list[int]:
     """Clusters take turns to name their strongest columns, so that small ones are heard."""
     strengths = abs(np.nan_to_num([each.departures for each in result.descriptions]))
     ranks = np.argsort(np.argsort(-strengths, axis=1, kind="stable"), axis=1).min(axis=0)
     return sorted(np.lexsort([-strengths.max(axis=0), ranks])[:most].tolist())
 
 
-def _scatter(result: "Result") -> Figure:
+def _scatter(result: Result) -> Figure:
     data, legend = result._data, legend_of(result, None)
     labels = result._labelling.labels[data.kept]
     by_shape = result._examination.columns().get("cluster_by_shape")
@@ -108,7 +108,7 @@ def _scatter(result: "Result") -> Figure:
     return Figure("Two dimensions", caption, scatters(plane, panels, legend))
 
 
-def _progress(result: "Result") -> Figure:
+def _progress(result: Result) -> Figure:
     plan, history = result._examination.plan, result._estimator.history_
     is_constrained = plan.is_spatial or plan.regions.has_limits
     is_squares = not is_constrained and result.fitness in (None, "sse")
@@ -135,7 +135,7 @@ def _progress(result: "Result") -> Figure:
     return Figure("The search", caption, progress(history, (step, measure), ends))
 
 
-def _beside_plain(result: "Result", reached: float) -> tuple[list[float], str]:
+def _beside_plain(result: Result, reached: float) -> tuple[list[float], str]:
     if result.k > 1000:
         return [], " Plain k-means was not run for so many clusters."
     ends, size = plain_ends(result._data, result.k, result._examination.plan.run)
@@ -155,7 +155,7 @@ def _beside_plain(result: "Result", reached: float) -> tuple[list[float], str]:
     return ends, f"{words}."
 
 
-def _unit_clusters(result: "Result") -> Indices:
+def _unit_clusters(result: Result) -> Indices:
     """Each unit's cluster as the reader numbers it, or 0 for one that has no rows."""
     som = result._estimator
     numbers = np.zeros(som.unit_labels_.max() + 1, np.intp)
@@ -163,7 +163,7 @@ def _unit_clusters(result: "Result") -> Indices:
     return numbers[som.unit_labels_]
 
 
-def _u_matrix(result: "Result") -> Figure:
+def _u_matrix(result: Result) -> Figure:
     som, labels = result._estimator, _unit_clusters(result)
     legend: Legend = legend_of(result, None)
     caption = "Each cell is a unit of the map. Dark ridges part units that are unlike each other."
@@ -171,7 +171,7 @@ def _u_matrix(result: "Result") -> Figure:
     return Figure("U-matrix", caption + _on_stride(units.stride(labels.shape, 2)), chart)
 
 
-def _planes(result: "Result") -> Figure:
+def _planes(result: Result) -> Figure:
     preparation, labels = result._data.preparation, _unit_clusters(result)
     planes, chosen = result._estimator.component_planes_, _most_telling(result, MOST_PLANES)
     caption = "Each column's value across the same grid, after scaling."

@@ -23,7 +23,7 @@ ADVICE = re.compile(r"[.:] ([^.:]* )?(-k\b|--[a-z])((?!\. ).)*$")
 """A last sentence or clause that names an option."""
 
 
-def contents_of(result: "Result") -> Contents:
+def contents_of(result: Result) -> Contents:
     data, figures = result._data, result.charts.figures
     how = overview(data.source.name, result._labelling.model)
     geography = on_geography(result) if result.k > 1 else []
@@ -71,7 +71,7 @@ def reproduction(how: str, command: str, may_differ: bool = False) -> Section:
     return Section("reproduce", "How to reproduce", [how, *caveat, text], code=command)
 
 
-def _title(result: "Result") -> str:
+def _title(result: Result) -> str:
     if result._examination.is_arbitrary:
         return "No groups were found"
     if result.method == "regions":
@@ -85,7 +85,7 @@ def _title(result: "Result") -> str:
     return counted(result.k, "group")
 
 
-def _groups(result: "Result") -> Section:
+def _groups(result: Result) -> Section:
     if result.k == 1:
         top = result._profiles[0]
         rows = [
@@ -116,7 +116,7 @@ def _groups(result: "Result") -> Section:
     return Section("groups", heading, texts, cards)
 
 
-def _card(result: "Result", at: int, cluster: Description, name: str) -> Card:
+def _card(result: Result, at: int, cluster: Description, name: str) -> Card:
     traits = [
         Trait(column, *figures, float(cluster.departures[result.columns.index(column)]))
         for column, figures in zip(cluster.distinctive, cluster.figures, strict=True)
@@ -140,7 +140,7 @@ def _card(result: "Result", at: int, cluster: Description, name: str) -> Card:
     )
 
 
-def _tiers(result: "Result") -> Section:
+def _tiers(result: Result) -> Section:
     model, known = result._labelling.model, legend_of(result)
     if len(result._profiles) == 1:
         return Section("tiers", "Tiers")

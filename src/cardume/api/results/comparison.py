@@ -102,7 +102,7 @@ class Comparison(Tested):
         return side_by_side(places, self.labels)
 
     @cached_property
-    def charts(self) -> "Charts":
+    def charts(self) -> Charts:
         """The report's Altair charts by name, for a notebook or to save as PNG or SVG."""
         from cardume.api.pages.comparison_page import charts_of
 

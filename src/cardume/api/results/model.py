@@ -102,7 +102,7 @@ class Model:
         return Assignment(labelling, found, self._path, counts_of(labelling, found))
 
     @errors_for_caller()
-    def named(self, names: Any) -> "Model":
+    def named(self, names: Any) -> Model:
         """A copy with these names: a list for the top tier, or a mapping from numbers or codes."""
         return replace(self, _classification=self._classification.named(read_names(names)))
 

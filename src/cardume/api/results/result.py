@@ -193,7 +193,7 @@ class Result(Tested):
         return [self._labelling.source.new_frame(self._profile_columns(at)) for at in depths]
 
     @errors_for_caller()
-    def named(self, names: Any) -> "Result":
+    def named(self, names: Any) -> Result:
         """A copy with these names: a list for the top tier, or a mapping from numbers or codes."""
         model = self._labelling.model.named(read_names(names))
         return replace(self, _labelling=replace(self._labelling, model=model))
@@ -204,7 +204,7 @@ class Result(Tested):
         return self._labelling.map(self.links)
 
     @cached_property
-    def charts(self) -> "Charts":
+    def charts(self) -> Charts:
         """The report's Altair charts by name, for a notebook or to save as PNG or SVG."""
         from cardume.api.pages.result_charts import charts_of
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from cardume.api.results.result import Result
 
 
-def summary_of(result: "Result", width: int) -> str:
+def summary_of(result: Result, width: int) -> str:
     model, top = result._labelling.model, result._profiles[0]
     closing = [quality(top), *on_units(result), *on_geography(result), trust_in(result)]
     if result.k == 1 and result._examination.plan.chooses_k:
@@ -43,7 +43,7 @@ def summary_of(result: "Result", width: int) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def on_units(result: "Result") -> list[str]:
+def on_units(result: Result) -> list[str]:
     """How well a self-organizing map fits."""
     if result.quantization_error is None or result.topographic_error is None:
         return []
@@ -54,12 +54,12 @@ def on_units(result: "Result") -> list[str]:
     ]
 
 
-def on_geography(result: "Result") -> list[str]:
+def on_geography(result: Result) -> list[str]:
     is_regions = result.method == "regions"
     return describe(result._geography, result.variance_explained, result._data.source, is_regions)
 
 
-def trust_in(result: "Result") -> str:
+def trust_in(result: Result) -> str:
     if result.interrupted:
         return CUT_SHORT
     if result.evidence is None:

@@ -24,7 +24,7 @@ _MOST_RECOUNTS = 12  # Each brings an anchor eleven digits nearer.
 class GpuAssignment:
     """It answers as `Assignment` does. Only the centers and the tally cross to the host."""
 
-    def __init__(self, blocks: "GpuParts", count: int) -> None:
+    def __init__(self, blocks: GpuParts, count: int) -> None:
         self.blocks, self._count, width, frame = blocks, count, blocks.width, blocks.frame
         self._labeller = Labeller(frame, count, blocks.part_rows)
         self._marks = fresh_marks(blocks.length, blocks.card)

@@ -42,7 +42,7 @@ class GpuBlocks:
         )
         return packed
 
-    def cut(self, most_rows: int) -> Iterator["GpuBlocks"]:
+    def cut(self, most_rows: int) -> Iterator[GpuBlocks]:
         """Give the rows in smaller parts, which keep nothing that this one has put on the card."""
         for at in range(0, self.length, most_rows):
             table, weights = (

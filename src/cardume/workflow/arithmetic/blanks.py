@@ -101,7 +101,7 @@ def known_shares(rows: Floats) -> Floats | None:
     return None if is_known.all() else is_known.mean(axis=1)
 
 
-def filled_from_neighbors(rows: Floats, graph: "csr_array") -> Floats:
+def filled_from_neighbors(rows: Floats, graph: csr_array) -> Floats:
     """Give each blank the mean of its neighbors' values, working inwards from those known."""
     filled = rows.copy()
     for _ in range(MOST_STEPS):

@@ -48,7 +48,7 @@ class Sums(NamedTuple):
     within: Floats
     """Each column's sum of squares about them, in units of `spread`."""
 
-    def merged(self, other: "Sums") -> "Sums":
+    def merged(self, other: Sums) -> Sums:
         masses, gaps = self.masses + other.masses, other.centers - self.centers
         share = other.masses / np.where(masses > 0, masses, 1)
         pull = self.masses * share
@@ -60,7 +60,7 @@ class Sums(NamedTuple):
             within=self.within + other.within + between,
         )
 
-    def of(self, clusters: Indices) -> "Sums":
+    def of(self, clusters: Indices) -> Sums:
         """In another order, which may leave out those with no rows."""
         return self._replace(
             sizes=self.sizes[clusters], masses=self.masses[clusters], centers=self.centers[clusters]

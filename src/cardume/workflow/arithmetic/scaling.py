@@ -34,7 +34,7 @@ class Moments(NamedTuple):
     low: float = math.inf
     high: float = -math.inf
 
-    def merged(self, other: "Moments") -> "Moments":
+    def merged(self, other: Moments) -> Moments:
         if not (self.mass and other.mass):
             return self if self.mass else other
         mass, gap = self.mass + other.mass, other.mean - self.mean

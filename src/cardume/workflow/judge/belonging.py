@@ -18,7 +18,8 @@ TYPICAL = 3
 
 def centers_of(data: Prepared, labels: Labels) -> Floats:
     """The clusters' means in the prepared columns."""
-    start = np.tile(np.nanmedian(data.rows[sample_of(len(labels), 1000)], 0), (labels.max() + 1, 1))
+    middle = np.nanmedian(data.rows[sample_of(len(labels), 1000)], 0)
+    start = np.tile(middle, (int(labels.max()) + 1, 1))
     return known_means(data.rows, labels, np.nan_to_num(start), data.weights)
 
 

@@ -55,7 +55,7 @@ class Outcome(NamedTuple):
     n_partial: int
     """How many rows with a cluster have blanks."""
 
-    def renumbered(self, tier: Tier) -> "Outcome":
+    def renumbered(self, tier: Tier) -> Outcome:
         """The same clusters, in the order of this tier."""
         order = np.empty(len(tier.codes), np.intp)
         order[tier.labels] = self.tier.labels
@@ -234,7 +234,7 @@ class Passes:
                 for label, rows in groups(labels).items():
                     found = firsts.setdefault(label, [])
                     found += (start + data.kept[rows[: FEWEST_SAMPLED - len(found)]]).tolist()
-            total = list(map(Sums.merged, total, sums)) if total else sums
+            total = list(map(Sums.merged, total, sums, strict=True)) if total else sums
             n_partial += int(data.has_blanks.sum())
         return total, firsts, n_partial, empty
 

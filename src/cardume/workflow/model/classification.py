@@ -86,7 +86,7 @@ class Classification:
     def tier(self, depth: int) -> list[Cluster]:
         return [each for each in self.clusters if len(numbers(each.code)) == depth + 1]
 
-    def named(self, names: Naming) -> "Classification":
+    def named(self, names: Naming) -> Classification:
         given = by_code(names, list(self.positions))
         clusters = [each._replace(name=given.get(each.code, each.name)) for each in self.clusters]
         return replace(self, clusters=clusters)
@@ -119,7 +119,7 @@ class Classification:
                 members |= {self.clusters[at].code: own[i] for at, i in groups(chosen).items()}
         return Placed(found, np.sqrt(squares))
 
-    def points_of(self, places: "Places") -> Floats:
+    def points_of(self, places: Places) -> Floats:
         """A point for each row in this model's coordinate system; NaN where it has no place."""
         import pyproj
         import shapely
@@ -149,7 +149,7 @@ class Classification:
         points[is_placed] = known
         return points
 
-    def with_reach(self, placed: Placed) -> "Classification":
+    def with_reach(self, placed: Placed) -> Classification:
         """Set how far is unusual, from the fitted rows: a quarter beyond their 99th percentile.
 
         A cluster that is looser than the rest goes by its own rows.

@@ -57,7 +57,7 @@ def usual_pairs(table: Table) -> tuple[list[tuple[str, str]], list[str]]:
     return pairs, notes
 
 
-def read_points(table: Table, pair: tuple[str, str]) -> "Places":
+def read_points(table: Table, pair: tuple[str, str]) -> Places:
     """A row whose coordinates are blank or impossible has no place."""
     from cardume.geo.places import lonlat
 

@@ -69,7 +69,7 @@ class _Ids(NamedTuple):
     loose: pl.Series
 
     @classmethod
-    def of(cls, table: Table, name: str) -> "_Ids":
+    def of(cls, table: Table, name: str) -> _Ids:
         exact = _spelled(table, name)
         loose = exact.str.to_lowercase().str.replace(r"^0*(\d+?)(\.0+)?$", "$1")
         # Where 01 and 001 are both ids, the zeros mean something.

@@ -26,7 +26,7 @@ WAYS = "Give a geographic file, or name coordinates with --lon and --lat, or add
 
 @dataclass(frozen=True)
 class Location:
-    places: "Places | None" = None
+    places: Places | None = None
     roles: dict[str, Role] = field(default_factory=dict)
     """The columns that say where, and so are no measurements."""
     notes: list[str] = field(default_factory=list)

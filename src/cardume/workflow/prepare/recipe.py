@@ -205,7 +205,7 @@ def _column_weights(table: Table, given: Any, columns: list[str]) -> dict[str, f
     for names, number in pairs:
         try:
             weight = float(number)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             weight = math.nan
         if not 1e-12 <= weight <= 1e12:
             raise ValueError(

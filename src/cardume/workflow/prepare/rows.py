@@ -57,12 +57,12 @@ class Prepared:
         return count_blanks(self.values) > 0
 
     @cached_property
-    def places(self) -> "Places | None":
+    def places(self) -> Places | None:
         places = self.source.location.places
         return None if places is None else places.take(self.kept)
 
     @cached_property
-    def graph(self) -> "csr_array":
+    def graph(self) -> csr_array:
         from cardume.geo.graph import as_graph
 
         if not self._is_own_graph:
@@ -89,7 +89,7 @@ class Prepared:
         rows = pl.DataFrame(self.rows, orient="row", nan_to_null=True)
         return [sums_of(each, ones, labels, self.weights, k) for each in (self.values, rows)]
 
-    def subset(self, positions: Indices) -> "Prepared":
+    def subset(self, positions: Indices) -> Prepared:
         """Some of the kept rows, prepared as before."""
         return replace(
             self,

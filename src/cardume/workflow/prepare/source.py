@@ -55,7 +55,7 @@ class Source:
         """Whether any row has one."""
         return self.location.places is not None and not self.location.places.is_missing.all()
 
-    def places_for(self, purpose: str) -> "Places":
+    def places_for(self, purpose: str) -> Places:
         if self.location.places is None:
             raise ValueError(f"{purpose} needs to know where the rows lie. {WAYS}")
         return self.location.places
@@ -121,7 +121,7 @@ class Source:
             write_table(self._plain(added), header, path, numeric=self.numeric)
 
     def write_all(
-        self, added: pl.DataFrame, batches: Iterable[tuple["Source", pl.DataFrame]], path: Path
+        self, added: pl.DataFrame, batches: Iterable[tuple[Source, pl.DataFrame]], path: Path
     ) -> None:
         """Write the batches of which this is a sample. Its columns say what types theirs take."""
         is_typed, header = path.suffix.lower() == ".parquet", [*self.table.header, *added.columns]

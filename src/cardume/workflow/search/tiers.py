@@ -45,7 +45,7 @@ class Tier:
     splits: list[Split]
     """One for each cluster of the tier above."""
 
-    def recoded(self, new: Mapping[str, str]) -> "Tier":
+    def recoded(self, new: Mapping[str, str]) -> Tier:
         codes = sorted((new[code] for code in self.codes), key=numbers)
         position = {code: at for at, code in enumerate(codes)}
         labels = np.array([position[new[code]] for code in self.codes])[self.labels]

@@ -40,7 +40,9 @@ def test_compare_prints_the_tables_writes_them_and_keeps_an_earlier_result(run, 
     assert (status, err) == (0, "")
     assert re.search(r"paper-ga +1 .* 1\n", out) and out.count("Wrote") == 6
     assert pl.read_csv("out/labels.csv")["som"].to_list() == [1, 2, 1]
-    monkeypatch.setattr("cardume.compare", lambda *_, **__: pytest.fail("searched"))
+    monkeypatch.setitem(
+        compare.__globals__, "compare_methods", lambda *_, **__: pytest.fail("searched")
+    )
     status, _, err = run("compare in.csv -k 2 -o out")
     assert status == 1 and "--force" in err
 
@@ -103,7 +105,7 @@ def test_bad_input_gets_one_plain_error_and_no_output(run, tmp_path, line, statu
 
 def test_an_earlier_result_is_refused_before_the_search(run, monkeypatch):
     assert run("fit in.csv -k 2 -o out")[0] == run("fit in.csv -k 2 -o out --force")[0] == 0
-    monkeypatch.setattr("cardume.fit", lambda *_, **__: pytest.fail("searched"))
+    monkeypatch.setitem(fit.__globals__, "fit_table", lambda *_, **__: pytest.fail("searched"))
     status, _, err = run("fit in.csv -k 2 -o out")
     assert status == 1 and "--force" in err
 
@@ -148,10 +150,9 @@ def test_ctrl_c_writes_the_best_so_far_and_exits_130(run, monkeypatch):
             if np.isfinite(inertia):
                 signal.raise_signal(signal.SIGINT)
 
-        return real_fit(*arguments, progress=press_ctrl_c, **options)
+        return cardume.fit(*arguments, progress=press_ctrl_c, **options)
 
-    real_fit = cardume.fit
-    monkeypatch.setattr("cardume.fit", interrupted_fit)
+    monkeypatch.setitem(fit.__globals__, "fit_table", interrupted_fit)
     pl.DataFrame(np.random.default_rng(0).random((500, 2))).write_csv("wide.csv")
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:

@@ -12,7 +12,7 @@ from cardume.api.pages import gallery
 from cardume.api.pages.result_page import for_reader
 from cardume.charts.curves import progress
 from cardume.cli import main
-from cardume.report import bundle, page
+from cardume.report import bundle
 from cardume.workflow.arithmetic.components import principal_components
 from cardume.workflow.judge import plain
 
@@ -39,7 +39,7 @@ def test_the_report_repeats_exactly_and_holds_no_unused_column(result):
 
 
 def test_a_failed_report_leaves_no_file(result, tmp_path, monkeypatch):
-    monkeypatch.setattr(page, "render", lambda contents: 1 / 0)
+    monkeypatch.setattr("cardume.api.results.result.render", lambda contents: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         result.save(tmp_path / "out")
     assert not (tmp_path / "out").exists()

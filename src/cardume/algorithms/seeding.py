@@ -10,6 +10,7 @@ from cardume.blocks.assignment import Assignment
 from cardume.blocks.layout import aligned, padded, spare_bytes
 from cardume.blocks.memory import Blocks
 from cardume.kernels.cpu.seeding import LANES, Pool, add_centers, fill_pool
+lazy from cardume.blocks.gpu.seeding import GpuPlusPlus
 
 _FIRST_POOL = 40  # Centers that the smallest pool serves.
 _STALE_SHARE = 1 / 4  # A pool is drawn again once its cost falls to this share.
@@ -64,8 +65,6 @@ class PlusPlus:
         self._most_rows = spare_bytes(blocks.table) // (8 * (blocks.width + self._trials + 4))
         rows, self._all_tiles = self._pool_size(count), None
         if card:
-            from cardume.blocks.gpu.seeding import GpuPlusPlus
-
             self._on_card = GpuPlusPlus(blocks, card)
         elif blocks.length <= min(1.5 * rows, self._most_rows):
             rows, self._all_tiles = blocks.length, self._tiles(np.arange(blocks.length))

@@ -6,6 +6,7 @@ Arithmetic, indexing and sums are spelled alike in both. Here is what differs.
 from typing import Any
 
 import numpy as np
+lazy import torch
 
 
 def is_on_gpu(array: Any) -> bool:
@@ -29,8 +30,6 @@ def beside(rows: Any, values: np.ndarray) -> Any:
     """Put values where an array of `rows` can index them."""
     if isinstance(rows, np.ndarray):
         return values
-    import torch
-
     return torch.tensor(values, device=rows.device)
 
 
@@ -40,8 +39,6 @@ def locate(shares: Any, points: np.ndarray, end: float) -> np.ndarray:
         running = np.cumsum(shares)
         targets = points * (running[-1] / end)
         return running.searchsorted(np.minimum(targets, np.nextafter(running[-1], 0)), "right")
-    import torch
-
     # A running sum of floats would vary from run to run.
     running = (shares / shares.sum()).mul_(2.0**52).long().cumsum_(0)
     targets = (beside(shares, points / end) * running[-1]).long().clamp_(max=running[-1] - 1)

@@ -7,6 +7,7 @@ from typing import Any
 import dask.array as da
 import numpy as np
 from dask.core import flatten
+lazy from distributed import KilledWorker, futures_of, get_client, get_worker, wait
 
 from cardume.blocks.disk import DiskParts, spool
 from cardume.blocks.memory import Blocks
@@ -86,8 +87,6 @@ class DaskParts(Parts):
     @cached_property
     def _parts(self) -> list[tuple[Any, Any, int]]:
         """The futures of each part's rows and weights, and its first row."""
-        from distributed import wait
-
         lengths = self._table.chunks[0] if self.length else ()
         tables = _futures(self._table)
         weights = [None] * len(tables) if self._weights is None else _futures(self._weights)
@@ -107,16 +106,12 @@ class _Whole:
 
 def _client() -> Any:
     try:
-        from distributed import get_client
-
         return get_client()
     except ImportError, ValueError:
         return None
 
 
 def _futures(persisted: da.Array) -> list[Any]:
-    from distributed import futures_of
-
     by_key = {future.key: future for future in futures_of(persisted)}
     return [by_key[key] for key in flatten(persisted.__dask_keys__())]
 
@@ -126,8 +121,6 @@ def _preferring(worker: str | None) -> dict[str, Any]:
 
 
 def _gathered(client: Any, tasks: list[Any]) -> list[Any]:
-    from distributed import KilledWorker
-
     try:
         return client.gather(tasks)
     except KilledWorker as error:
@@ -147,8 +140,6 @@ def _ready(rows: Any) -> np.ndarray:
 def _on_worker(
     function: Callable[..., Any], parts: list[Any], arguments: _Whole
 ) -> list[tuple[int, Any]]:
-    from distributed import get_worker
-
     threads = get_worker().state.nthreads
 
     def work(part: Any, _: int) -> tuple[int, Any]:

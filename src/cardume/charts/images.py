@@ -2,11 +2,11 @@
 
 from typing import Any, Literal
 
+lazy import vl_convert
+
 
 def render(chart: Any, format: Literal["png", "svg"]) -> bytes:
     """Draw an Altair chart. A PNG has two pixels for each of the chart's, to print well."""
-    import vl_convert
-
     if format not in ("png", "svg"):
         raise ValueError(f"Cannot draw a chart as {format!r}; choose png or svg.")
     spec = chart.to_dict(validate=False)  # The tests check the charts against the schema.

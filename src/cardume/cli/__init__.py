@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+lazy from importlib.metadata import version
 
 from cyclopts import (
     App,
@@ -28,8 +29,6 @@ from cardume.workflow.options.spelling import SYNONYMS, flag, is_command
 
 
 def _version() -> str:
-    from importlib.metadata import version
-
     return version("cardume")
 
 

@@ -7,6 +7,8 @@ from cardume.cli import options
 from cardume.cli.options import OUTPUT
 from cardume.cli.terminal import show, watching
 from cardume.workflow.options.groups import Format
+lazy from cardume import load
+lazy from cardume.api.results.assignment import target_files
 
 
 def assign(
@@ -35,9 +37,6 @@ def assign(
     memory
         The memory to stay within, such as 2GB. A larger file is read in passes.
     """
-    from cardume import load
-    from cardume.api.results.assignment import target_files
-
     given, model = options.keywords(place, reading), load(folder)
     # Refuse now what would be refused after reading a long file.
     targets = target_files(output, format, map, inputs=[file, given.get("boundaries")], force=force)

@@ -7,6 +7,8 @@ from cardume.cli import options
 from cardume.cli.options import OUTPUT, K
 from cardume.cli.terminal import report, watching
 from cardume.workflow.options.groups import SEEDS
+lazy from cardume import compare as compare_methods
+lazy from cardume.api.results.comparison import target_files
 
 
 def compare(
@@ -42,9 +44,6 @@ def compare(
     seeds
         How many times each method runs, on the seeds from --seed on.
     """
-    from cardume import compare as compare_methods
-    from cardume.api.results.comparison import target_files
-
     given = options.keywords(choice, place, run, reading)
     # Refuse now what would be refused after the long work.
     targets = target_files(output, map, charts, inputs=[file, given.get("boundaries")], force=force)

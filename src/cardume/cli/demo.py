@@ -5,13 +5,14 @@ import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+
+lazy import polars as pl
+lazy from sklearn.datasets import load_wine
 
 from cardume.cli.options import OUTPUT, K
 from cardume.cli.terminal import report, say, watching
-
-if TYPE_CHECKING:
-    from cardume import Result
+lazy from cardume import Result, fit
 
 
 def demo(
@@ -31,11 +32,6 @@ def demo(
     force
         Replace a different, earlier result.
     """
-    import polars as pl
-    from sklearn.datasets import load_wine
-
-    from cardume import fit
-
     data = load_wine()
     wines = pl.DataFrame(data.data, schema=list(data.feature_names), orient="row")
     wines.insert_column(0, pl.Series("cultivar", ["ABC"[cultivar] for cultivar in data.target]))

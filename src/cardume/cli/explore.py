@@ -3,11 +3,15 @@
 import threading
 from contextlib import suppress
 from pathlib import Path
+lazy import webbrowser
 
 from cardume.cli import options
 from cardume.io.options import FileOptions
 from cardume.workflow.options.columns import ColumnOptions
 from cardume.workflow.options.groups import PlaceOptions
+lazy from cardume.explorer.answers import Answers
+lazy from cardume.explorer.server import Server
+lazy from cardume.workflow.prepare.reading import prepare
 
 
 def explore(
@@ -33,12 +37,6 @@ def explore(
     no_browser
         Print the address, but do not open it.
     """
-    import webbrowser
-
-    from cardume.explorer.answers import Answers
-    from cardume.explorer.server import Server
-    from cardume.workflow.prepare.reading import prepare
-
     table = None
     if file is not None:
         groups = reading or FileOptions(), choice or ColumnOptions(), place or PlaceOptions()

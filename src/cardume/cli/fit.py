@@ -7,6 +7,8 @@ from cardume.cli import options
 from cardume.cli.options import OUTPUT, K
 from cardume.cli.terminal import report, watching
 from cardume.workflow.options.groups import Format
+lazy from cardume import fit as fit_table
+lazy from cardume.api.files.result_files import target_files
 
 
 def fit(
@@ -44,9 +46,6 @@ def fit(
     format
         The format of the table.
     """
-    from cardume import fit as fit_table
-    from cardume.api.files.result_files import target_files
-
     given = options.keywords(choice, clusters, search, regions, place, run, large, reading)
     # Refuse now what would be refused after a long search.
     inputs = [file, given.get("boundaries")]

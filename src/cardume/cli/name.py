@@ -4,6 +4,8 @@ import shlex
 
 from cardume.cli import options
 from cardume.cli.terminal import say, show
+lazy from cardume import load
+lazy from cardume.workflow.model.naming import read_pairs
 
 
 def name(folder: options.Saved, /, *names: str) -> None:
@@ -16,9 +18,6 @@ def name(folder: options.Saved, /, *names: str) -> None:
     names
         Each a cluster's number or code, = and its name. Nothing after = takes a name away.
     """
-    from cardume import load
-    from cardume.workflow.model.naming import read_pairs
-
     model = load(folder)
     if not names:
         return show(model, [])

@@ -8,13 +8,13 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
 from cardume.io.text import paragraphs, printable
 from cardume.workflow.options.spelling import with_flags
-
-if TYPE_CHECKING:
-    from cardume import Assignment, Comparison, Model, Result
+lazy from cardume import Assignment, Comparison, Model, Result
 
 INTERRUPTED = 130  # What shells report for Ctrl-C.
 QUIET_SECONDS = 1.5
@@ -60,9 +60,6 @@ class _Bar:
     """A progress bar that appears only once the work has proved long."""
 
     def __init__(self) -> None:
-        from rich.console import Console
-        from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
-
         self.progress = Progress(
             "Working",
             BarColumn(20),

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+lazy from sklearn.metrics import adjusted_rand_score
+lazy from sklearn.metrics.cluster import contingency_matrix
 
 from cardume.diagnostics import references
 from cardume.diagnostics.curves import Curve, trace
@@ -83,9 +85,6 @@ def examine(specimen: Specimen, most: int, rng: np.random.Generator, threads: in
 
 def _judge(shapes: Shapes, table: np.ndarray, curve: Curve, k: int) -> tuple[list[str], bool]:
     """Name the shapes that mislead k-means, and say whether it would split these groups wrongly."""
-    from sklearn.metrics import adjusted_rand_score
-    from sklearn.metrics.cluster import contingency_matrix
-
     groups, chosen = shapes.place(table), curve.labels[k - 1]
     is_missed = adjusted_rand_score(groups, curve.labels[shapes.n_groups - 1]) < _AGREEING
     # Clusters may rightly subdivide the groups, if the mixture needed as many components.

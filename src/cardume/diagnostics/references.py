@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.stats import rankdata
 
 from cardume.blocks.threads import run_all
 from cardume.diagnostics.curves import fine_inertia, trace
@@ -42,8 +43,6 @@ def copula(table: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
     The normal correlations are corrected until those of the ranks match the table's.
     """
-    from scipy.stats import rankdata
-
     table = table[:, np.ptp(table, axis=0) > 0]
     noise = _uncorrelated(rng.normal(size=table.shape))
     ranks = rankdata(table, axis=0)

@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+lazy import cupy
+lazy import torch
 
 from cardume.blocks.arrays import is_on_gpu, to_numpy
 from cardume.blocks.disk import DiskParts
@@ -10,6 +12,8 @@ from cardume.blocks.memory import Blocks
 from cardume.blocks.parts import Parts
 from cardume.estimators.validation import as_blocks, check_weights, names_a_gpu
 from cardume.extras import check_extra
+lazy from cardume.blocks.gpu.card import find_card
+lazy from cardume.blocks.gpu.parts import GpuParts
 
 
 def check_device(device: Any) -> Any:
@@ -17,30 +21,20 @@ def check_device(device: Any) -> Any:
     if not names_a_gpu(device):
         return None
     check_extra("gpu", "device='cuda'", " Without them, use device='cpu'.")
-    from cardume.blocks.gpu.card import find_card
-
     return find_card(str(device))
 
 
 def is_tensor(X: Any, card: Any) -> bool:
     """Say whether X is already where the GPU's kernels run."""
-    import torch
-
     return is_on_gpu(X) or (isinstance(X, torch.Tensor) and X.device == card)
 
 
 def gpu_parts(rows: Blocks | DiskParts, card: Any) -> Parts:
-    from cardume.blocks.gpu.parts import GpuParts
-
     return GpuParts(rows.table, rows.weights, rows.threads, card=card)
 
 
 def tensor_parts(estimator: Any, X: Any, sample_weight: Any, is_fit: bool) -> Parts:
     """A C-ordered array of floats is not copied. Results for its rows come in its own kind."""
-    import torch
-
-    from cardume.blocks.gpu.parts import GpuParts
-
     table = X.detach() if isinstance(X, torch.Tensor) else torch.from_dlpack(X)
     if table.layout != torch.strided:
         raise ValueError("X is a sparse tensor. Pass X.to_dense().")
@@ -67,6 +61,4 @@ def _is_cupy(X: Any) -> bool:
 
 
 def _as_cupy(tensor: Any) -> Any:
-    import cupy
-
     return cupy.from_dlpack(tensor)

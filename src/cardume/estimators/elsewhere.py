@@ -19,6 +19,8 @@ from cardume.estimators.validation import (
     is_dask,
     largest_weight,
 )
+lazy from cardume.blocks.cluster import DaskParts
+lazy from cardume.io.matrix import open_matrix
 
 Local = Blocks | disk.DiskParts
 
@@ -57,8 +59,6 @@ def _batches(table: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _file_rows(estimator: Any, path: Any, sample_weight: Any, is_fit: bool) -> Local:
-    from cardume.io.matrix import open_matrix
-
     example, batches = open_matrix(path)
     kind = as_blocks(estimator, example, None, is_fit=is_fit).table.dtype
     table = disk.spool(batches, kind)
@@ -69,8 +69,6 @@ def _file_rows(estimator: Any, path: Any, sample_weight: Any, is_fit: bool) -> L
 
 
 def _dask_parts(estimator: Any, X: Any, sample_weight: Any, is_fit: bool) -> Parts:
-    from cardume.blocks.cluster import DaskParts
-
     if hasattr(X, "columns"):
         example = X._meta_nonempty
     else:

@@ -20,6 +20,7 @@ from cardume.evolution.labels import MOST_CLUSTERS, Fitness, LabelEncoding, gene
 from cardume.evolution.loop import evolve
 from cardume.kernels.cpu.genes import GenePool
 from cardume.kernels.cpu.mating import Rates
+lazy from cardume.geo.graph import as_graph
 
 _PUBLISHED_GENERATIONS = 15000
 _MOST_BYTES = 2**32
@@ -231,8 +232,6 @@ class GeneticClustering(NearestCenter):
 
 
 def _checked_graph(graph: Any, X: Any, length: int) -> sparse.csr_array:
-    from cardume.geo.graph import as_graph
-
     if graph is None:
         raise ValueError(
             "The spatial fitness needs to know which rows are neighbors. Pass graph=: "

@@ -11,6 +11,7 @@ from cardume.algorithms.restarts import Solution
 from cardume.blocks.memory import Blocks
 from cardume.estimators.base import NearestCenter
 from cardume.estimators.validation import LARGEST_VALUE, check_centers, check_share
+lazy from cardume.geo.places import as_points
 
 
 class Mixture(NamedTuple):
@@ -134,8 +135,6 @@ def ids_of(X: Any) -> Any:
 
 def check_points(coordinates: Any, X: Any, length: int, setting: str, axes: int = 0) -> np.ndarray:
     """Give a point for each row. `setting` is what calls for them, and `axes` what the fit had."""
-    from cardume.geo.places import as_points
-
     if coordinates is None:
         raise ValueError(
             f"With {setting}, the model needs to know where the rows lie. Pass coordinates=: "

@@ -1,6 +1,6 @@
 """Connected regions of least squared error."""
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,9 +21,9 @@ from cardume.estimators.validation import (
 )
 from cardume.evolution.optimum import EFFORTS
 from cardume.evolution.regional import RegionSearch
-
-if TYPE_CHECKING:
-    from cardume.geo.islands import Link
+lazy from cardume.geo.graph import as_graph
+lazy from cardume.geo.islands import Link, ferries, linked
+lazy from cardume.geo.places import as_places
 
 _USUAL_NEIGHBORS, _USUAL_AREAS = 6, 400
 _FERRIES = " Ferry links give islands few neighbors; neighbors='delaunay' gives them more."
@@ -190,10 +190,6 @@ class Regions(Clusterer):
     def _neighbors(
         self, graph: Any, coordinates: Any, ids: Any, length: int
     ) -> tuple[csr_array, np.ndarray, list[Link]]:
-        from cardume.geo.graph import as_graph
-        from cardume.geo.islands import ferries, linked
-        from cardume.geo.places import as_places
-
         may_link = check_choice("islands", self.islands, ["link", "separate"]) == "link"
         if graph is None and coordinates is None:
             raise ValueError(

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cardume.charts.palette import COLORS
 from cardume.explorer import reviews, runs
@@ -13,9 +13,7 @@ from cardume.explorer.planes import Plane, plane_of
 from cardume.explorer.scenes import Scene, from_table, generated
 from cardume.explorer.state import MOST_ADDED, State
 from cardume.io.text import shorten
-
-if TYPE_CHECKING:
-    from cardume.workflow.prepare.rows import Prepared
+lazy from cardume.workflow.prepare.rows import Prepared
 
 Answer = dict[str, Any]
 

@@ -3,8 +3,11 @@
 from typing import Any
 
 import numpy as np
+lazy import shapely
 
 from cardume.explorer.scenes import Scene
+lazy from cardume.charts.atlas import Atlas
+lazy from cardume.charts.tracing import traced
 
 _SIZE = 640, 480
 _MOST_VERTICES = 150_000
@@ -15,11 +18,6 @@ def outline_map(scene: Scene) -> dict[str, Any] | None:
     places = scene.table.places if scene.table else None
     if places is None or (places := places.take(scene.drawn)).is_missing.all():
         return None
-    import shapely
-
-    from cardume.charts.atlas import Atlas
-    from cardume.charts.tracing import traced
-
     atlas, areas = Atlas(places, None, _SIZE, 1), {}
     # A sample of areas would be full of holes.
     if len(atlas.area_rows) and len(scene.drawn) == len(scene.rows):

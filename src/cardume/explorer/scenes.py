@@ -3,7 +3,7 @@
 import base64
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +13,7 @@ from cardume.explorer.state import MOST_DRAWN, MOST_K, Points
 from cardume.workflow.arithmetic.arrays import sample_of
 from cardume.workflow.arithmetic.blanks import filled_from_similar, known_shares
 from cardume.workflow.arithmetic.figures import counted
-
-if TYPE_CHECKING:
-    from cardume.workflow.prepare.rows import Prepared
+lazy from cardume.workflow.prepare.rows import Prepared
 
 _MOST_ROWS, _MOST_VALUES = 50_000, 1_000_000  # Clustered, that is. More would not feel live.
 

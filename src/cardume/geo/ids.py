@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pandas as pd  # Wherever libpysal is, pandas is.
 
 
 def frame_order(source: Any, index: Any) -> NDArray[np.intp] | None:
@@ -31,8 +32,6 @@ def graph_order(
     `is_ordered` says whether the graph's order is that of the rows it was built from, and
     `may_be_made_up` whether ids from 0 up could be mere positions, as they are in a W by default.
     """
-    import pandas as pd  # Wherever libpysal is, pandas is.
-
     known = pd.Index(ids)
     are_numbers = known.equals(pd.RangeIndex(len(known)))
     by_position = "pass graph.sparse if the rows are in the graph's own order"

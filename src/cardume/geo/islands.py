@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
+lazy from scipy.cluster.hierarchy import DisjointSet
 
 from cardume.geo.pairs import from_pairs
 from cardume.geo.places import Places
+lazy from cardume.geo.crossings import shores, shortest_crossings, stretches, without_repeats
 
 
 class Link(NamedTuple):
@@ -33,10 +35,6 @@ def ferries(graph: csr_array, places: Places) -> list[Link]:
     count, pieces = connected_components(graph, directed=False)
     if count < 2:
         return []
-    from scipy.cluster.hierarchy import DisjointSet
-
-    from cardume.geo.crossings import shores, shortest_crossings, stretches, without_repeats
-
     (edges, pairs), globe = without_repeats(shores(places)), places.globe
     lengths, cuts = np.zeros(len(pairs)), stretches(edges)
     sizes, joined, links = np.bincount(pieces), DisjointSet(range(count)), []

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
+lazy import shapely
 
 from cardume.geo.pairs import from_pairs
 from cardume.geo.places import as_places
 from cardume.geo.proximity import delaunay, nearest
+lazy from cardume.geo.contiguity import contiguity
 
 KINDS = "auto", "queen", "rook", "nearest", "delaunay"
 
@@ -41,10 +43,6 @@ def neighbors(source: Any, kind: str = "auto", *, count: int = 6) -> csr_array:
     >>> neighbors(squares, "rook").toarray().astype(int).tolist()
     [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
     """
-    import shapely
-
-    from cardume.geo.contiguity import contiguity
-
     if not isinstance(kind, str) or kind not in KINDS:
         raise ValueError(f"{kind!r} is no kind of neighbors; choose from {', '.join(KINDS)}.")
     if not isinstance(count, Integral) or count < 1:

@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+lazy import pyproj
+lazy import shapely
 
 from cardume.geo.globe import Floats, Globe
 from cardume.geo.ids import frame_order
+lazy from cardume.geo.outlines import parts, unwrapped
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +28,11 @@ class Places:
     @property
     def is_missing(self) -> NDArray[np.bool_]:
         """For each row, whether its shape is absent, empty or nowhere."""
-        import shapely
-
         return ~np.isfinite(shapely.bounds(self.shapes)).all(axis=1)
 
     @property
     def is_polygonal(self) -> bool:
         """Whether there are shapes, and all of them are areas."""
-        import shapely
-
         dimensions = shapely.get_dimensions(self.shapes[~self.is_missing])
         return bool(len(dimensions) and (dimensions == 2).all())
 
@@ -49,10 +48,6 @@ class Places:
 
     def whole_shapes(self) -> NDArray[Any]:
         """Check that every row lies somewhere, and give shapes with no jump at the date line."""
-        import shapely
-
-        from cardume.geo.outlines import unwrapped
-
         _refuse_missing(self.is_missing, "shape")
         if (globe := self.globe) is None:
             return self.shapes
@@ -72,10 +67,6 @@ class Places:
         Straight lines in space fall short of the way over the surface by 0.1% at 1,000 km,
         and rank distances as it does.
         """
-        import shapely
-
-        from cardume.geo.outlines import parts
-
         shapes, globe = self.whole_shapes(), self.globe
         if not shapely.get_type_id(shapes).any():  # Type 0 is the point.
             centroids = shapely.get_coordinates(shapes)
@@ -99,8 +90,6 @@ def as_places(source: Any, index: Any = None) -> Places:
     """
     if isinstance(source, Places):
         return source
-    import shapely
-
     if hasattr(type(source), "geometry"):
         try:
             places = Places(np.asarray(source.geometry.array, dtype=object), source.crs)
@@ -147,8 +136,6 @@ def lonlat(longitudes: ArrayLike, latitudes: ArrayLike) -> Places:
     >>> round(float(np.linalg.norm(east - west)) / 1000)
     22
     """
-    import pyproj
-
     try:
         x, y = (np.asarray(each, dtype=np.float64) for each in (longitudes, latitudes))
     except (TypeError, ValueError) as error:
@@ -179,8 +166,6 @@ def _numbers(source: Any) -> Floats | None:
 
 
 def _dots(xy: Floats) -> NDArray[Any]:
-    import shapely
-
     shapes = np.full(len(xy), None, dtype=object)
     is_known = np.isfinite(xy).all(axis=1)
     shapes[is_known] = shapely.points(xy[is_known])

@@ -9,6 +9,7 @@ from scipy.spatial import ConvexHull, Delaunay, KDTree, QhullError
 
 from cardume.geo.globe import Floats, directions, facing
 from cardume.geo.pairs import from_pairs
+lazy from cardume.geo.outlines import counting
 
 
 def nearest(points: Floats, count: int) -> csr_array:
@@ -33,8 +34,6 @@ def nearest(points: Floats, count: int) -> csr_array:
 
 def delaunay(points: Floats) -> csr_array:
     """Join the points whose Voronoi cells touch. The graph is always connected."""
-    from cardume.geo.outlines import counting
-
     order, firsts, sizes = sites_of(points)
     sites, others = _triangulated(points[order[firsts]]).nonzero()
     # Rows at one spot form a chain, and each has one partner at every neighboring spot.

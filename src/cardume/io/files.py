@@ -5,7 +5,7 @@ import os
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import narwhals as nw
 import numpy as np
@@ -19,9 +19,9 @@ from cardume.io.options import FileOptions
 from cardume.io.packed import gunzip, list_zip, unzip
 from cardume.io.pieces import parquet_files, reading_parquet
 from cardume.io.table import Table, typed_table
-
-if TYPE_CHECKING:
-    from cardume.io.geofiles import Layer
+lazy from cardume.io import geofiles
+lazy from cardume.io.geofiles import Layer, split_geoparquet
+lazy from cardume.io.workbooks import read_workbook
 
 FROM_THE_FILE = FileOptions()
 SHAPEFILE_PARTS = (".shp", ".shx", ".dbf")
@@ -74,8 +74,6 @@ def _unpack_and_read(data: bytes, path: Path, options: FileOptions, *, is_file: 
     ):
         raise ValueError(f"{path} has no layers to choose from. Leave out --layer.")
     if _is_workbook(data, members):
-        from cardume.io.workbooks import read_workbook
-
         return read_workbook(data, path, options)
     if options.sheet is not None:
         raise ValueError(f"{path} is not a workbook, and has no sheets. Leave out --sheet.")
@@ -104,8 +102,6 @@ def _read_geographic(
     is_json = starts.JSON.match(data) or suffix in (".geojson", ".json")
     if not (is_geopackage or is_zipped or is_shapefile or is_json):
         return None
-    from cardume.io import geofiles
-
     if is_geopackage:
         return geofiles.read_geopackage(path, options.layer, None if is_file else data)
     if is_zipped:
@@ -140,7 +136,5 @@ def _parquet_table(
 ) -> Table:
     places = None
     if "geo" in metadata:
-        from cardume.io.geofiles import split_geoparquet
-
         cells, places = split_geoparquet(cells, metadata["geo"], path)
     return typed_table(cells, options.decimal, path, places)

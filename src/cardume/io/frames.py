@@ -9,6 +9,7 @@ from cardume.io.limits import check_width
 from cardume.io.numbers import read_numbers
 from cardume.io.options import Mark
 from cardume.io.table import Table, unique_names
+lazy from cardume.geo.places import as_places
 
 
 def as_frame(source: Any) -> nw.DataFrame[Any]:
@@ -36,8 +37,6 @@ def read_frame(frame: nw.DataFrame[Any], decimal: Mark | None = None) -> Table:
     check_width(len(frame.columns))
     places = None
     if geometry := getattr(frame.to_native(), "active_geometry_name", None):
-        from cardume.geo.places import as_places
-
         places = as_places(frame.to_native())
         frame = nw.from_native(frame.to_native().drop(columns=geometry), eager_only=True)
     if levels := index_names(frame):

@@ -23,6 +23,9 @@ import pyproj
 import shapely
 from shapely.errors import ShapelyError
 from shapely.geometry import shape
+lazy from pyogrio import list_layers
+lazy from pyogrio.raw import open_arrow
+lazy from pyogrio.util import vsi_path
 
 from cardume.geo.places import Places
 from cardume.io.frames import to_series
@@ -40,9 +43,6 @@ class Layer(NamedTuple):
 
 
 def read_geopackage(path: Path, layer: str | None, unpacked: bytes | None) -> Layer:
-    from pyogrio import list_layers
-    from pyogrio.util import vsi_path
-
     # Pyogrio would take a name such as a!b.gpkg for an address within an archive.
     source = unpacked or (str(path) if vsi_path(path) == str(path) else path.read_bytes())
     try:
@@ -157,8 +157,6 @@ def _find_fault(shapefile: Path) -> str | None:
 
 
 def _read_layer(path: Path, source: str | bytes, **options: Any) -> Layer:
-    from pyogrio.raw import open_arrow
-
     # Arrow keeps whole numbers whole beside nulls, where NumPy would round them into floats.
     try:
         with open_arrow(source, return_fids=True, **options) as (about, stream):

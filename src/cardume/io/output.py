@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import polars as pl
+lazy from polars.io.plugins import register_io_source
 
 from cardume.io.numbers import NUMBER
 from cardume.io.staging import together as together
+lazy from cardume.io.xlsx import write_xlsx
 
 # A sign alone, or a run of dashes, is no formula.
 FORMULA = r"^\s*[=+@-]+\s*[^=+@\s-]"
@@ -55,8 +57,6 @@ def write_table(
     """
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
-        from cardume.io.xlsx import write_xlsx
-
         write_xlsx(cells.with_columns(map(_writable, cells)), header, path)
         return
     with path.open("wb") as file:
@@ -75,8 +75,6 @@ def write_batches(
     numeric: Collection[str] = (),
 ) -> None:
     """Do as `write_table` does for CSV or Parquet, with only a few batches in memory."""
-    from polars.io.plugins import register_io_source
-
     failures: list[BaseException] = []
 
     def source(*_: Any) -> Iterator[pl.DataFrame]:

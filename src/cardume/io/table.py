@@ -3,16 +3,13 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 from cardume.io.limits import check_width
 from cardume.io.numbers import Reading, read_numbers, with_decimal_point
 from cardume.io.options import Mark
-
-if TYPE_CHECKING:
-    from cardume.geo.places import Places
+lazy from cardume.geo.places import Places
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from cardume.workflow.arithmetic.arrays import Indices, Labels
 from cardume.workflow.model.classification import Classification, Cluster
 from cardume.workflow.prepare.source import Source
 from cardume.workflow.search.codes import numbers
+lazy from cardume.charts.maps import cluster_map
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +59,6 @@ class Labelling:
 
     def map(self, links: list[Link]) -> Any:
         places = self.source.places_for("A map")
-        from cardume.charts.maps import cluster_map
-
         legend = {int(each.code): (title(each), each.color) for each in self.model.tier(0)}
         return cluster_map(
             places, self.labels, names=_Names(self.source), links=links, legend=legend

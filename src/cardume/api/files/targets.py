@@ -9,6 +9,7 @@ from cardume.io.output import check_target
 from cardume.workflow.large.refusals import TooLarge
 from cardume.workflow.options.groups import Format, Image, check_choice
 from cardume.workflow.prepare.source import Source
+lazy from cardume.io.xlsx import check_fits
 
 Folder = str | os.PathLike[str]
 Inputs = Iterable[Path | None]
@@ -38,8 +39,6 @@ class Targets(NamedTuple):
         if "map" in self.files:
             source.places_for("A map")
         if self.files["table"].suffix.lower() == ".xlsx":
-            from cardume.io.xlsx import check_fits
-
             check_fits(source.table.cells, source.table.header)
 
 

@@ -12,6 +12,7 @@ from cardume.api.facts.stream import Stream
 from cardume.api.files.targets import Targets
 from cardume.io.staging import Stage
 from cardume.workflow.prepare.source import Source
+lazy from cardume.charts.images import render
 
 if TYPE_CHECKING:
     from cardume.api.results.comparison import Comparison
@@ -28,8 +29,6 @@ def save_report(
     for key, target in targets.files.items():
         if not key.startswith("charts/"):
             continue
-        from cardume.charts.images import render
-
         image: Any = target.suffix[1:]
         if target.stem in subject.charts:
             stage(target).write_bytes(render(subject.charts[target.stem], image))
@@ -71,8 +70,6 @@ def save_table(
     for target in tables:
         source.write(added, stage(target), layer=target.stem)
     if "map" in files:
-        from cardume.charts.images import render
-
         image: Any = files["map"].suffix[1:]
         stage(files["map"]).write_bytes(render(draw(), image))
     _remove_stale(stage, targets)

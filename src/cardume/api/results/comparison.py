@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import median
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -24,9 +24,10 @@ from cardume.workflow.options.spelling import errors_for_caller
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.prepare.source import Source
 from cardume.workflow.search.trials import Trial
-
-if TYPE_CHECKING:
-    from cardume.api.pages.gallery import Charts
+lazy from cardume.api.pages.comparison_page import charts_of, contents_of
+lazy from cardume.api.pages.gallery import Charts
+lazy from cardume.charts.maps import side_by_side
+lazy from cardume.report.page import render
 
 FILES = {name: f"{name}.csv" for name in ("methods", "runs", "agreement", "confusion")}
 FILES |= {"table": "labels.csv", "shapes": "labels.gpkg"}
@@ -97,22 +98,15 @@ class Comparison(Tested):
     def map(self) -> Any:
         """Each method's best run on a map, side by side: an Altair chart."""
         places = self._source.places_for("A map")
-        from cardume.charts.maps import side_by_side
-
         return side_by_side(places, self.labels)
 
     @cached_property
     def charts(self) -> Charts:
         """The report's Altair charts by name, for a notebook or to save as PNG or SVG."""
-        from cardume.api.pages.comparison_page import charts_of
-
         return charts_of(self)
 
     def report(self) -> str:
         """The HTML of report.html: one page that works offline."""
-        from cardume.api.pages.comparison_page import contents_of
-        from cardume.report.page import render
-
         return render(contents_of(self))
 
     @errors_for_caller()

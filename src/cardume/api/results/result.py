@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -29,9 +29,10 @@ from cardume.workflow.options.groups import Format, Image
 from cardume.workflow.options.spelling import errors_for_caller
 from cardume.workflow.prepare.rows import Prepared
 from cardume.workflow.search.running import Baseline
-
-if TYPE_CHECKING:
-    from cardume.api.pages.gallery import Charts
+lazy from cardume.api.pages.gallery import Charts
+lazy from cardume.api.pages.result_charts import charts_of
+lazy from cardume.api.pages.result_page import contents_of
+lazy from cardume.report.page import render
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -206,15 +207,10 @@ class Result(Tested):
     @cached_property
     def charts(self) -> Charts:
         """The report's Altair charts by name, for a notebook or to save as PNG or SVG."""
-        from cardume.api.pages.result_charts import charts_of
-
         return charts_of(self)
 
     def report(self) -> str:
         """The HTML of report.html: one page that works offline."""
-        from cardume.api.pages.result_page import contents_of
-        from cardume.report.page import render
-
         return render(contents_of(self))
 
     def save(self, folder: Folder, **options: Any) -> Path:

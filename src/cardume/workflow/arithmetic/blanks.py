@@ -1,16 +1,15 @@
 """Let rows with blanks take part in a search that needs every value."""
 
 import warnings
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.sparse import csc_array, csr_array
+lazy from sklearn.impute import KNNImputer
 
 from cardume.blocks.memory import Blocks
 from cardume.workflow.arithmetic.arrays import Floats, Labels, chunks, one_blas_thread, sample_of
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+lazy from cardume.estimators.kmeans import KMeans
 
 MOST_STEPS = 10  # Farther neighbors say no more than the overall mean.
 DONORS = 2000  # The rows that are compared pair by pair. The rest go by prototypes of them.
@@ -64,8 +63,6 @@ def filled_from_similar(rows: Floats) -> Floats:
 
 def prototypes_of(rows: Floats, donors: Floats | None = None) -> Floats:
     """A few complete rows that stand for all."""
-    from cardume.estimators.kmeans import KMeans
-
     donors = _donors(rows) if donors is None else donors
     search = KMeans(min(PROTOTYPES, len(donors)), n_init=1, random_state=0)
     with warnings.catch_warnings(action="ignore"):  # There may be fewer distinct rows.
@@ -86,8 +83,6 @@ def _have_blanks(rows: Floats) -> NDArray[np.bool_]:
 
 
 def _donors(rows: Floats) -> Floats:
-    from sklearn.impute import KNNImputer
-
     sample = rows[
         sample_of(len(rows), max(min(DONORS, DONOR_VALUES // rows.shape[1]), DONORS // 4))
     ]
@@ -134,8 +129,6 @@ def _nearest_partial(rows: Floats, centers: Floats) -> tuple[Labels, Floats]:
 
 def known_means(rows: Floats, labels: Labels, centers: Floats, weights: Floats | None) -> Floats:
     """Each cluster's means. Where it has no known value, its center stays."""
-    from scipy.sparse import csc_array
-
     sums, masses = np.zeros((2, *centers.shape))
     for part in chunks(*rows.shape):
         owners, is_known = np.maximum(labels[part], 0), ~np.isnan(rows[part])

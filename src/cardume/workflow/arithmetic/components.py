@@ -1,6 +1,7 @@
 """The plane that shows most of a table's variance."""
 
 import numpy as np
+lazy from sklearn.utils.extmath import randomized_svd
 
 from cardume.workflow.arithmetic.arrays import Floats
 
@@ -10,8 +11,6 @@ def principal_components(rows: Floats) -> tuple[Floats, Floats]:
     centered = rows - rows.mean(axis=0)
     centered /= abs(centered).max() or 1
     if centered.shape[1] > 300:
-        from sklearn.utils.extmath import randomized_svd
-
         axes = randomized_svd(centered, 2, random_state=0)[2].T
     else:
         axes = np.linalg.eigh(centered.T @ centered)[1][:, :-3:-1]

@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.sparse.csgraph import connected_components
 
 from cardume.diagnostics.choice import FEWEST_ROWS, MOST_K, Choice, TooFewRows, choose_k
 from cardume.estimators.demands import check_limits, possible_counts
@@ -68,8 +69,6 @@ def chosen_k(data: Prepared, diagnosis: Diagnosis, regions: RegionOptions) -> in
         raise ValueError(f"{diagnosis.caveat} Say how many clusters to find, as in -k 2.")
     pieces = np.zeros(len(data.rows), np.intp)
     if regions.islands == "separate":
-        from scipy.sparse.csgraph import connected_components
-
         pieces = connected_components(data.graph, directed=False)[1]
     elif not regions.has_limits:
         return diagnosis.choice.k

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
+lazy import pyproj
+lazy import shapely
 
 from cardume.workflow.arithmetic.arrays import Floats, Indices, groups
 from cardume.workflow.columns.norms import Norm
@@ -12,9 +14,7 @@ from cardume.workflow.model.naming import Naming, by_code
 from cardume.workflow.prepare.transform import Preparation
 from cardume.workflow.search.codes import numbers, parent_of
 from cardume.workflow.search.splits import Split
-
-if TYPE_CHECKING:
-    from cardume.geo.places import Places
+lazy from cardume.geo.places import Places
 
 Rule = Literal["nearest", "size-limits", "free-labels", "regions", "spatial"]
 """What decided the fitted rows' clusters. Only under the first is it just their nearest center."""
@@ -121,11 +121,6 @@ class Classification:
 
     def points_of(self, places: Places) -> Floats:
         """A point for each row in this model's coordinate system; NaN where it has no place."""
-        import pyproj
-        import shapely
-
-        from cardume.geo.places import Places
-
         if (self.crs is None) != (places.crs is None):
             raise ValueError(
                 f"The places of {'the fit' if self.crs is None else 'these rows'} have no "

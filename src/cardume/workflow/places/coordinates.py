@@ -1,7 +1,6 @@
 """Find the columns of longitude and latitude in a table."""
 
 import re
-from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -9,9 +8,7 @@ from cardume.io.table import Table
 from cardume.workflow.columns.cells import checked
 from cardume.workflow.columns.names import match_one
 from cardume.workflow.columns.roles import snake_case
-
-if TYPE_CHECKING:
-    from cardume.geo.places import Places
+lazy from cardume.geo.places import Places, lonlat
 
 # With what comes before and after, so that pickup_lon is paired with pickup_lat.
 LONGITUDE = re.compile(r"(|.*_)(?:lon|long|lng|longitude|longitud)(|_.*)")
@@ -59,8 +56,6 @@ def usual_pairs(table: Table) -> tuple[list[tuple[str, str]], list[str]]:
 
 def read_points(table: Table, pair: tuple[str, str]) -> Places:
     """A row whose coordinates are blank or impossible has no place."""
-    from cardume.geo.places import lonlat
-
     is_lost = ~_possible(table, pair)
     return lonlat(*(table.numbers[name].values.set(is_lost, None).to_numpy() for name in pair))
 

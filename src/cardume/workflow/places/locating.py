@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,7 @@ from cardume.workflow.columns.roles import Role
 from cardume.workflow.options.groups import PlaceOptions
 from cardume.workflow.places.coordinates import named_pair, read_points, usual_pairs
 from cardume.workflow.places.joining import describe_join, find_join
-
-if TYPE_CHECKING:
-    from cardume.geo.places import Places
+lazy from cardume.geo.places import Places
 
 WAYS = "Give a geographic file, or name coordinates with --lon and --lat, or add --boundaries."
 

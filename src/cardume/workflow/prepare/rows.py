@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import narwhals as nw
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+lazy from scipy.sparse import csr_array
 
 from cardume.workflow.arithmetic.arrays import Floats, Indices, Labels
 from cardume.workflow.arithmetic.blanks import filled_from_similar
@@ -19,11 +20,8 @@ from cardume.workflow.columns.roles import Role
 from cardume.workflow.options.spelling import with_flags
 from cardume.workflow.prepare.source import Source
 from cardume.workflow.prepare.transform import Preparation
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-    from cardume.geo.places import Places
+lazy from cardume.geo.graph import as_graph
+lazy from cardume.geo.places import Places
 
 
 @dataclass(frozen=True)
@@ -63,8 +61,6 @@ class Prepared:
 
     @cached_property
     def graph(self) -> csr_array:
-        from cardume.geo.graph import as_graph
-
         if not self._is_own_graph:
             with self.in_users_words():
                 return as_graph(self.places, len(self.kept), kind=self.neighbors or "auto")[0]

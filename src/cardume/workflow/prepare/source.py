@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import narwhals as nw
 import polars as pl
@@ -16,9 +16,8 @@ from cardume.io.table import Table, unused_name
 from cardume.workflow.columns.roles import Role
 from cardume.workflow.options.groups import PlaceOptions
 from cardume.workflow.places.locating import WAYS, Location
-
-if TYPE_CHECKING:
-    from cardume.geo.places import Places
+lazy from cardume.geo.places import Places
+lazy from cardume.io.geopackage import as_geopackage, with_shapes
 
 QUANTITIES = (
     Role.MEASUREMENT,
@@ -108,8 +107,6 @@ class Source:
         """Write the table and its new columns, in the format that the path's suffix names."""
         suffix, header = path.suffix.lower(), [*self.table.header, *added.columns]
         if suffix == ".gpkg":
-            from cardume.io.geopackage import as_geopackage
-
             places = self.places_for("A GeoPackage")
             path.write_bytes(as_geopackage(self._typed(added), places, layer))
         elif suffix == ".parquet":
@@ -143,8 +140,6 @@ class Source:
     def _with_shapes(self, added: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, str] | None]:
         if self.location.places is None or self.location.is_from_cells:
             return self._typed(added), None
-        from cardume.io.geopackage import with_shapes
-
         return with_shapes(self._typed(added), self.location.places)
 
     @cached_property

@@ -26,6 +26,7 @@ from cardume.workflow.options.groups import (
     first_given,
 )
 from cardume.workflow.options.spelling import flag, with_flags
+lazy from cardume.estimators.regions import Regions
 
 MOST_K = 100_000
 LONGEST_SIDE, MOST_UNITS = 2000, 250_000
@@ -68,8 +69,6 @@ def make_estimator(
     if search.grid is not None:
         return SOM(_shape(settings.pop("grid"), k), n_clusters=k, **settings)
     if search.method == "regions":
-        from cardume.estimators.regions import Regions
-
         return Regions(None if k is None and regions.min_size else check_k(k), **settings)
     k = check_k(k)
     if search.method == "som":

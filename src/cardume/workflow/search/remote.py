@@ -6,6 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import dask.array as da
+lazy from dask import delayed
+lazy from distributed import Client
 
 from cardume.blocks.disk import part_rows
 from cardume.extras import check_extra
@@ -21,8 +24,6 @@ def connected(address: str | None) -> Iterator[Any]:
         yield None
         return
     check_extra("dask", "--scheduler")
-    from distributed import Client
-
     try:
         if not (isinstance(address, str) and address.strip()):
             raise ValueError("that is no address")  # Dask would start a cluster of its own.
@@ -57,8 +58,6 @@ def sent(client: Any, parts: Iterable[np.ndarray]) -> Any:
 
 def made(function: Callable[[int], np.ndarray], shapes: list[tuple[int, ...]]) -> Any:
     """A Dask array whose parts the workers make for themselves, and again if one is lost."""
-    from dask import delayed
-
     shared = delayed(function, traverse=False)
     return _joined([delayed(_call)(shared, number) for number in range(len(shapes))], shapes)
 
@@ -81,7 +80,5 @@ def _call(function: Callable[[int], np.ndarray], number: int) -> np.ndarray:
 
 
 def _joined(parts: list[Any], shapes: list[tuple[int, ...]]) -> Any:
-    import dask.array as da
-
     pairs = zip(parts, shapes, strict=True)
     return da.concatenate([da.from_delayed(part, shape, np.float64) for part, shape in pairs])

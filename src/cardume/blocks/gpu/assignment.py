@@ -10,7 +10,7 @@ from cardume.blocks.assignment import Tally
 from cardume.blocks.gpu.card import Replay, processors, staging, working_on
 from cardume.blocks.gpu.nearest import Labeller, fresh_marks
 from cardume.blocks.gpu.part import GpuBlocks
-from cardume.blocks.gpu.tiling import LINES, tiling
+from cardume.blocks.gpu.tiling import FUSED, LINES, tiling
 from cardume.blocks.layout import padded
 from cardume.kernels.gpu.assign import Marks
 from cardume.kernels.gpu.tally import FIGURES, FIRST, NO_PEAK, Sums, add_moves, merge
@@ -96,6 +96,5 @@ class GpuAssignment:
             grid = launch.grid(part.length, processors(self.blocks.card)), sides
             add_moves[grid](*arguments, FINDS_PEAKS=sides == 1, **launch.options)
         centers, span = self._labeller.screen.centers, launch.options["SPAN"]
-        merge[count,](
-            sums, centers, lists.counts, self._report, pitch, bits, part.width, span, copies
-        )
+        sizes = pitch, bits, part.width, span, copies
+        merge[count,](sums, centers, lists.counts, self._report, *sizes, **FUSED)

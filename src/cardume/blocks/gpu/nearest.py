@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from cardume.blocks.gpu.card import processors
-from cardume.blocks.gpu.tiling import MOST_TILE, tiling
+from cardume.blocks.gpu.tiling import FUSED, MOST_TILE, tiling
 from cardume.blocks.layout import padded
 from cardume.kernels.gpu.assign import Lists, Marks, judge, pick, scan
 from cardume.kernels.gpu.exact import settle
@@ -42,7 +42,7 @@ class Labeller:
     def place(self) -> None:
         """Prepare the centers that were sent."""
         self._launch(place, self._count, self.screen, self._count)
-        advance[1,](self.screen, self._count)
+        advance[1,](self.screen, self._count, **FUSED)
 
     def run(self, table: torch.Tensor, packed: Packed, marks: Marks, barred: Any = None) -> None:
         """Update a part's marks, and leave in `lists` the rows that moved."""

@@ -5,6 +5,7 @@ import torch
 from triton import cdiv, next_power_of_2
 
 from cardume.blocks.gpu.card import Replay, upload, working_on
+from cardume.blocks.gpu.tiling import FUSED
 from cardume.blocks.memory import Blocks
 from cardume.kernels.gpu.seeding import Pool, choose, try_centers
 
@@ -45,8 +46,8 @@ class GpuPlusPlus:
             )
 
             def step() -> None:
-                try_centers[self._tiles,](pool, len(pool.columns), trials, rows)
-                choose[1,](pool, self._tiles, trials, rows, most_tiles, num_warps=8)
+                try_centers[self._tiles,](pool, len(pool.columns), trials, rows, **FUSED)
+                choose[1,](pool, self._tiles, trials, rows, most_tiles, num_warps=8, **FUSED)
 
             replay = Replay()
             for _ in range(count):

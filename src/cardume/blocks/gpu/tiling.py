@@ -9,6 +9,7 @@ from triton import cdiv, next_power_of_2
 
 from cardume.kernels.gpu.exact import EXACT
 
+FUSED = {"enable_fp_fusion": True}  # Triton warns if a launch leaves this to its default.
 MOST_TILE = 128
 LINES = 4096  # With fewer clusters, in all copies of the sums, threads would queue to add to them.
 
@@ -55,10 +56,10 @@ def tiling(width: int, count: int) -> dict[str, Launch]:
     def screening(waves: int, rows: int, tile: int, warps: int, **more: Any) -> Launch:
         tile = min(tile, max(next_power_of_2(count), 16))
         sizes = {"WIDTH": width, "DEPTH": depth, "ROWS": rows, "TILE": tile, "num_warps": warps}
-        return Launch(sizes | more, waves)
+        return Launch(FUSED | sizes | more, waves)
 
     def by_rows(rows: int, warps: int, waves: int, **more: Any) -> Launch:
-        return Launch({"ROWS": rows, "num_warps": warps} | more, waves)
+        return Launch(FUSED | {"ROWS": rows, "num_warps": warps} | more, waves)
 
     def by_cells(cells: int, warps: int, waves: int, span: int = span, **more: Any) -> Launch:
         return by_rows(min(cells // span, 256), warps, waves, WIDTH=width, SPAN=span, **more)

@@ -6,11 +6,10 @@ from functools import partial
 import faiss
 import numpy as np
 from cases import CASES, gaussians
+from older import intel_kmeans, readied, super_kmeans
 from scipy.spatial.distance import cdist
 from sklearn import cluster
 from sklearn.datasets import load_iris
-from sklearnex.cluster import KMeans as IntelKMeans
-from superkmeans import SuperKMeans
 from timing import header, main, race, row, summary_rows, timed
 
 from cardume import KMeans
@@ -45,22 +44,12 @@ def peers(X, start, iterations, threads):
         model.train(single, init_centroids=start.astype(np.float32))
         return model.centroids
 
-    def run_super():  # It takes no start, so its inertia is not compared.
-        settings = {
-            "sampling_fraction": 1.0,
-            "max_points_per_cluster": len(X),
-            "n_threads": threads,
-        }
-        SuperKMeans(k, columns, False, iters=iterations, early_termination=False, **settings).train(
-            single
-        )
-
     return {
         "scikit-learn": lambda: cluster.KMeans(k, **options).fit(X).cluster_centers_,
         "elkan": lambda: cluster.KMeans(k, algorithm="elkan", **options).fit(X).cluster_centers_,
         "faiss": run_faiss,
-        "intelex": lambda: IntelKMeans(k, n_jobs=threads, **options).fit(X).cluster_centers_,
-        "SuperKMeans": run_super,
+        "intelex": readied(intel_kmeans, threads, X, k, options | {"n_jobs": threads}),
+        "SuperKMeans": readied(super_kmeans, threads, single, k, iterations, threads),
     }
 
 

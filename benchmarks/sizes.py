@@ -1,34 +1,15 @@
 """Limits on cluster size, beside k-means-constrained with its defaults, on one thread."""
 
-import pickle
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from older import constrained, readied
 from timing import header, main, row, timed
 
 import cardume
 
 LETTERS = Path(__file__).resolve().parents[2] / "shared/data/mssc/letter.csv.gz"
-# The peer has no build for Python 3.15, so it times itself in a process of its own.
-ELSEWHERE = "run --quiet --no-project --isolated --python 3.14 --with k-means-constrained==0.9.1"
-PEER = """
-import pickle, sys
-from k_means_constrained import KMeansConstrained
-from timing import timed
-X, k, low, high = pickle.load(sys.stdin.buffer)
-model = KMeansConstrained(k, size_min=low, size_max=high, random_state=0)
-pickle.dump(timed(lambda: model.fit_predict(X), 1), sys.stdout.buffer)
-"""
-
-
-def peer_run(*case):
-    uv = Path(sys.executable).with_name("uv")
-    command = [uv, *ELSEWHERE.split(), "--with", "threadpoolctl", "python", "-c", PEER]
-    folder = Path(__file__).parent
-    return pickle.loads(subprocess.check_output(command, input=pickle.dumps(case), cwd=folder))
 
 
 def cases():
@@ -46,7 +27,7 @@ def limits():
     header("Data", "k", "Sizes", "Method", "Error", "Seconds", "Ratio")
     for name, X, k, low, high in cases():
         ours = {"min_size": low, "max_size": high, "random_state": 0, "n_jobs": 1}
-        runs = {"KMeansConstrained": peer_run(X, k, low, high)}
+        runs = {"KMeansConstrained": timed(readied(constrained, 1, X, k, low, high), 1)}
         for make in cardume.KMeans, cardume.GeneticKMeans:
             runs[make.__name__] = timed(partial(make(k, **ours).fit_predict, X), 1)
         for method, (seconds, labels) in runs.items():

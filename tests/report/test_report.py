@@ -1,6 +1,8 @@
 import json
+import pickle
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -36,6 +38,13 @@ def test_the_report_repeats_exactly_and_holds_no_unused_column(result):
     again = cardume.fit(blobs().with_columns(secret=pl.lit("hush")), 3)
     assert result.report() == again.report()
     assert "hush" not in result.report()
+
+
+@pytest.mark.parametrize("call", [cardume.fit, partial(cardume.compare, seeds=1)])
+def test_a_result_pickles_after_its_report_is_made(call):
+    made = call(blobs(), 3)
+    report = made.report()
+    assert pickle.loads(pickle.dumps(made)).report() == report
 
 
 def test_a_failed_report_leaves_no_file(result, tmp_path, monkeypatch):

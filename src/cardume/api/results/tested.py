@@ -17,6 +17,10 @@ class Tested(ABC):
     _notes: list[str]
     _tests: Tests
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Charts hold closures, which do not pickle. They are made again when asked for."""
+        return {name: each for name, each in vars(self).items() if name != "charts"}
+
     @property
     def notes(self) -> list[str]:
         """Each decision about the input: what was left out, and why."""

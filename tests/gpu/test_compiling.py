@@ -15,14 +15,8 @@ from cardume.blocks.gpu.parts import GpuParts
 from cardume.blocks.gpu.seeding import GpuPlusPlus
 from cardume.blocks.memory import Blocks
 
-SHAPES = [
-    (16, 100),
-    (32, 300),
-    (100, 50),
-    (64, 300),
-    (128, 300),
-    (768, 300),
-]  # One for each tiling.
+# Columns and centers, one pair for each tiling.
+SHAPES = [(16, 100), (32, 300), (100, 50), (64, 300), (128, 300), (768, 300)]
 
 
 def most_shared_bytes(generation):

@@ -66,7 +66,7 @@ def _distinct(blocks: Blocks) -> tuple[np.ndarray, np.ndarray]:
         weights = repeats.astype(np.float64)
     else:
         values, positions = np.unique(blocks.table.ravel(), return_inverse=True)
-        weights = np.bincount(positions, blocks.weights).astype(np.float64)
+        weights = np.bincount(positions, blocks.weights)
     weights = np.ldexp(weights, -np.frexp(weights.sum())[1])
     return values[weights > 0].astype(np.float64), weights[weights > 0]
 

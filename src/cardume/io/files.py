@@ -20,7 +20,6 @@ from cardume.io.packed import gunzip, list_zip, unzip
 from cardume.io.pieces import parquet_files, reading_parquet
 from cardume.io.table import Table, typed_table
 lazy from cardume.io import geofiles
-lazy from cardume.io.geofiles import Layer, split_geoparquet
 lazy from cardume.io.workbooks import read_workbook
 
 FROM_THE_FILE = FileOptions()
@@ -96,7 +95,7 @@ def _has_shapefile(members: list[str]) -> bool:
 
 def _read_geographic(
     data: bytes, path: Path, suffix: str, options: FileOptions, is_zipped: bool, is_file: bool
-) -> Layer | None:
+) -> geofiles.Layer | None:
     is_geopackage = data.startswith(starts.GEOPACKAGE)
     is_shapefile = data.startswith(starts.SHAPEFILE) or suffix in SHAPEFILE_PARTS
     is_json = starts.JSON.match(data) or suffix in (".geojson", ".json")
@@ -136,5 +135,5 @@ def _parquet_table(
 ) -> Table:
     places = None
     if "geo" in metadata:
-        cells, places = split_geoparquet(cells, metadata["geo"], path)
+        cells, places = geofiles.split_geoparquet(cells, metadata["geo"], path)
     return typed_table(cells, options.decimal, path, places)
